@@ -1,0 +1,12 @@
+pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
+
+add_library(bench_harness STATIC harness.cpp)
+target_link_libraries(bench_harness PUBLIC systolic::streams fmt::fmt PkgConfig::OpenBLAS)
+systolic_warnings(bench_harness)
+
+# systolic_benchmark(NAME library...) makes the program bench_NAME from NAME.cpp.
+function(systolic_benchmark name)
+  add_executable(bench_${name} ${name}.cpp)
+  target_link_libraries(bench_${name} PRIVATE bench_harness ${ARGN})
+  systolic_warnings(bench_${name})
+endfunction()

@@ -1,0 +1,32 @@
+# Compiler settings, and the helpers that apply them to the project's targets.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+if(SYSTOLIC_SANITIZERS)
+  add_compile_options(-fsanitize=${SYSTOLIC_SANITIZERS} -fno-sanitize-recover=all
+    -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SYSTOLIC_SANITIZERS})
+endif()
+
+function(systolic_warnings target)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+    # GCC 12 sees overlapping copies in std::string's operator+ where there are none.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+    $<$<BOOL:${SYSTOLIC_WERROR}>:-Werror>)
+endfunction()
+
+# systolic_library(NAME source...) makes systolic_NAME, also known as systolic::NAME.
+function(systolic_library name)
+  add_library(systolic_${name} STATIC ${ARGN})
+  add_library(systolic::${name} ALIAS systolic_${name})
+  target_include_directories(systolic_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_compile_features(systolic_${name} PUBLIC cxx_std_20)
+  # Public, because a fused multiply-add in any user of the headers would change the bits.
+  target_compile_options(systolic_${name} PUBLIC -ffp-contract=off)
+  target_link_libraries(systolic_${name} PRIVATE fmt::fmt)
+  systolic_warnings(systolic_${name})
+endfunction()

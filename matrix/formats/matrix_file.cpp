@@ -1,0 +1,58 @@
+#include "matrix/formats/matrix_file.hpp"
+
+#include <fmt/format.h>
+
+#include "matrix/error.hpp"
+#include "matrix/formats/matrix_market.hpp"
+#include "matrix/formats/npy.hpp"
+#include "matrix/formats/text_matrix.hpp"
+
+namespace systolic {
+namespace {
+
+std::string extension_of(const std::filesystem::path& path) {
+  const std::string extension = path.extension().string();
+  return extension.empty() ? extension : normalize_name(extension.substr(1));
+}
+
+}  // namespace
+
+std::unique_ptr<MatrixFile> open_matrix_file(InputFile file, const TextOptions& options) {
+  const std::string start = file.read(0, 8);
+  const std::string extension = extension_of(file.name());
+  if (start.starts_with(kNpyMagic) || extension == "npy") return open_npy(std::move(file));
+  if (start.starts_with("PK\x03\x04") || start.starts_with("\x1F\x8B")) {
+    throw InputError(fmt::format(
+        "{} is an archive or a workbook; unpack it, or save the matrix as CSV, .npy or .mtx",
+        file.name()));
+  }
+  LineReader lines(std::move(file));
+  if (has_matrix_market_banner(lines) || extension == "mtx") {
+    return open_matrix_market(std::move(lines));
+  }
+  return open_text_matrix(std::move(lines), options);
+}
+
+MatrixFormat format_for_output(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path);
+  if (extension.empty() || extension == "csv" || extension == "txt") return MatrixFormat::kCsv;
+  if (extension == "tsv") return MatrixFormat::kTsv;
+  if (extension == "npy") return MatrixFormat::kNpy;
+  if (extension == "mtx") return MatrixFormat::kMatrixMarket;
+  throw InputError(
+      fmt::format("cannot tell a format from the name {}; end it in .csv, .txt, .tsv, .npy or .mtx",
+                  path.string()));
+}
+
+void write_matrix(OutputFile& file, MatrixFormat format, const Matrix& matrix,
+                  bool integer_infinities) {
+  if (format == MatrixFormat::kNpy) {
+    write_npy(file, matrix);
+  } else if (format == MatrixFormat::kMatrixMarket) {
+    write_matrix_market(file, matrix, integer_infinities);
+  } else {
+    write_text_matrix(file, matrix, integer_infinities, format == MatrixFormat::kTsv ? '\t' : ',');
+  }
+}
+
+}  // namespace systolic

@@ -1,0 +1,223 @@
+#include "matrix/formats/matrix_market.hpp"
+
+#include <fmt/format.h>
+
+#include "matrix/error.hpp"
+#include "matrix/formats/cells.hpp"
+#include "matrix/number_format.hpp"
+
+namespace systolic {
+namespace {
+
+enum class Layout { kCoordinate, kArray };
+enum class Field { kReal, kInteger, kPattern };
+enum class Symmetry { kGeneral, kSymmetric, kSkew };
+
+constexpr EnumNames<Layout, 2> kLayouts{"layout", {"coordinate", "array"}};
+constexpr EnumNames<Field, 3> kFields{"field", {"real", "integer", "pattern"}};
+constexpr EnumNames<Symmetry, 3> kSymmetries{"symmetry",
+                                             {"general", "symmetric", "skew_symmetric"}};
+
+/// The first line that is not blank, in the form in which names are compared.
+std::string read_banner(LineReader& lines) {
+  lines.rewind();
+  while (const auto line = lines.next()) {
+    if (!trim(*line).empty()) return normalize_name(trim(*line).substr(0, 1024));
+  }
+  return "";
+}
+
+bool is_banner(std::string_view line) {
+  return line.starts_with("%%matrixmarket") || line.starts_with("%matrixmarket");
+}
+
+std::string negated(std::string_view number) {
+  if (number.starts_with('-')) return std::string(number.substr(1));
+  return fmt::format("-{}", number.substr(number.starts_with('+') ? 1 : 0));
+}
+
+class MatrixMarketFile final : public MatrixFile {
+ public:
+  explicit MatrixMarketFile(LineReader lines) : lines_(std::move(lines)) {
+    for_each_entry([&](Element, std::string_view value) { kinds_.add(classify_number(value)); });
+  }
+
+  DType natural_dtype(bool infinity_is_whole) const override {
+    return kinds_.natural_dtype(infinity_is_whole);
+  }
+
+  Matrix read(const ReadRules& rules) override {
+    Matrix matrix(rules.values.encoding.dtype, rows_, cols_);
+    if (layout_ == Layout::kCoordinate) matrix.clear_presence();
+    for_each_entry([&](Element at, std::string_view value) {
+      store(matrix, at, value, rules);
+      if (symmetry_ == Symmetry::kGeneral || at.row == at.col) return;
+      const bool negates = symmetry_ == Symmetry::kSkew;
+      store(matrix, {at.col, at.row}, negates ? negated(value) : value, rules);
+    });
+    return matrix;
+  }
+
+ private:
+  /// Reads the next line that holds data into `cells_`.
+  bool next_cells() {
+    while (const auto line = lines_.next()) {
+      const std::string_view text = trim(line->substr(0, line->find('%')));
+      if (text.empty() || text == "\x1A") continue;
+      split_cells(text, kSpaces, cells_);
+      return true;
+    }
+    return false;
+  }
+
+  void expect_cells(std::size_t count, std::string_view form) const {
+    if (cells_.size() == count) return;
+    lines_.fail(0, fmt::format("expected \"{}\" but found {} fields", form, cells_.size()));
+  }
+
+  void parse_banner() {
+    const std::string banner = read_banner(lines_);
+    split_cells(banner, kSpaces, cells_);
+    if (!is_banner(banner) || cells_.size() != 5 || cells_[1].text != "matrix") {
+      lines_.fail(0, "expected a banner like \"%%MatrixMarket matrix coordinate real general\"");
+    }
+    if (cells_[3].text == "complex" || cells_[4].text == "hermitian") {
+      lines_.fail(4, "complex matrices are not supported; save the real part or the magnitudes");
+    }
+    try {
+      layout_ = kLayouts.parse(cells_[2].text);
+      field_ = kFields.parse(cells_[3].text == "double" ? "real" : cells_[3].text);
+      symmetry_ = kSymmetries.parse(cells_[4].text);
+    } catch (const InputError& error) {
+      lines_.fail(0, error.what());
+    }
+    if (field_ == Field::kPattern && layout_ == Layout::kArray) {
+      lines_.fail(4, "an array lists values, so it cannot be a pattern; use coordinate");
+    }
+  }
+
+  Index count_in(Index cell) const {
+    const auto count = parse_count(cells_[cell].text);
+    if (!count) lines_.fail(cell + 1, quote(cells_[cell].text) + " is not a size or an index");
+    return *count;
+  }
+
+  /// Returns how many entries follow.
+  Index parse_sizes() {
+    if (!next_cells()) lines_.fail(0, "the file ends before its line of sizes");
+    const bool is_array = layout_ == Layout::kArray;
+    expect_cells(is_array ? 2 : 3, is_array ? "rows columns" : "rows columns entries");
+    rows_ = count_in(0);
+    cols_ = count_in(1);
+    check_matrix_size(fmt::format("{}, line {}: the matrix", lines_.name(), lines_.line_number()),
+                      rows_, cols_, DType::kFloat64);
+    if (symmetry_ != Symmetry::kGeneral && rows_ != cols_) {
+      lines_.fail(0, fmt::format("a {}x{} matrix cannot be symmetric", rows_, cols_));
+    }
+    if (!is_array) return count_in(2);
+    if (symmetry_ == Symmetry::kGeneral) return rows_ * cols_;
+    return rows_ * (rows_ + (symmetry_ == Symmetry::kSkew ? -1 : 1)) / 2;
+  }
+
+  Element parse_coordinates() const {
+    const bool is_pattern = field_ == Field::kPattern;
+    expect_cells(is_pattern ? 2 : 3, is_pattern ? "row column" : "row column value");
+    const auto index_in = [&](Index cell, Index size) {
+      const Index index = count_in(cell);
+      if (index < 1 || index > size) {
+        lines_.fail(cell + 1, fmt::format("index {} is outside 1 to {}; this format counts from 1",
+                                          index, size));
+      }
+      return index - 1;
+    };
+    return {index_in(0, rows_), index_in(1, cols_)};
+  }
+
+  /// Arrays go down the columns, of the lower triangle only if there is a symmetry.
+  Element top_of_column(Index col) const {
+    if (symmetry_ == Symmetry::kGeneral) return {0, col};
+    return {col + (symmetry_ == Symmetry::kSkew ? 1 : 0), col};
+  }
+
+  template <class Visitor>
+  void for_each_entry(const Visitor& visit) {
+    parse_banner();
+    const Index declared = parse_sizes();
+    Index found = 0;
+    Element next = top_of_column(0);
+    while (next_cells()) {
+      if (++found > declared) continue;
+      if (layout_ == Layout::kCoordinate) {
+        const Element at = parse_coordinates();
+        visit(at, field_ == Field::kPattern ? "1" : cells_[2].text);
+        continue;
+      }
+      expect_cells(1, "value");
+      visit(next, cells_[0].text);
+      if (++next.row == rows_) next = top_of_column(next.col + 1);
+    }
+    if (found != declared) {
+      lines_.fail(0, fmt::format("{} entries declared, {} found; the file is cut short or its "
+                                 "line of sizes is wrong",
+                                 declared, found));
+    }
+  }
+
+  void store(Matrix& matrix, Element at, std::string_view value, const ReadRules& rules) const {
+    auto word = parse_number(value, rules.values);
+    if (!word) lines_.fail(std::ssize(cells_), explain_refusal(value, rules.values));
+    if (layout_ == Layout::kCoordinate && matrix.present(at)) {
+      word = rules.combine ? rules.combine(matrix.word(at), *word) : std::nullopt;
+      if (!word) {
+        lines_.fail(0, fmt::format("this entry repeats an earlier one, and the two cannot be "
+                                   "combined in {}; remove one or choose a wider --dtype",
+                                   kDTypeNames[matrix.dtype()]));
+      }
+    }
+    matrix.set_word(at, *word);
+    matrix.set_present(at, true);
+  }
+
+  LineReader lines_;
+  Layout layout_ = Layout::kCoordinate;
+  Field field_ = Field::kReal;
+  Symmetry symmetry_ = Symmetry::kGeneral;
+  Index rows_ = 0;
+  Index cols_ = 0;
+  WrittenKinds kinds_;
+  std::vector<Cell> cells_;
+};
+
+}  // namespace
+
+bool has_matrix_market_banner(LineReader& lines) { return is_banner(read_banner(lines)); }
+
+std::unique_ptr<MatrixFile> open_matrix_market(LineReader lines) {
+  return std::make_unique<MatrixMarketFile>(std::move(lines));
+}
+
+void write_matrix_market(OutputFile& file, const Matrix& matrix, bool integer_infinities) {
+  const Encoding encoding{matrix.dtype(), integer_infinities};
+  const auto for_each_present = [&](const auto& visit) {
+    for (Index row = 0; row < matrix.rows(); ++row) {
+      for (Index col = 0; col < matrix.cols(); ++col) {
+        if (matrix.present({row, col})) visit(Element{row, col});
+      }
+    }
+  };
+  Index entries = 0;
+  bool is_real = is_float(matrix.dtype());
+  for_each_present([&](Element at) {
+    ++entries;
+    // Other readers take "inf" only in a real matrix.
+    is_real = is_real || std::isinf(to_double(matrix.word(at), encoding));
+  });
+  file.write(fmt::format("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n",
+                         is_real ? "real" : "integer", matrix.rows(), matrix.cols(), entries));
+  for_each_present([&](Element at) {
+    file.write(fmt::format("{} {} {}\n", at.row + 1, at.col + 1,
+                           format_number(matrix.word(at), encoding)));
+  });
+}
+
+}  // namespace systolic

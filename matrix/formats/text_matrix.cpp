@@ -1,0 +1,201 @@
+#include "matrix/formats/text_matrix.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "matrix/formats/text_layout.hpp"
+#include "matrix/number_format.hpp"
+
+namespace systolic {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+
+/// Whether `mark` splits the digits before any decimal mark into thousands, as in 12,345,678.
+bool groups_thousands(std::string_view text, char mark) {
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  text = text.substr(0, text.find(mark == ',' ? '.' : ','));
+  if (text.size() < 5 || text.size() % 4 == 0 || text.front() == '0') return false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool is_digit = text[at] >= '0' && text[at] <= '9';
+    if ((text.size() - at) % 4 == 0 ? text[at] != mark : !is_digit) return false;
+  }
+  return true;
+}
+
+class TextMatrix final : public MatrixFile {
+ public:
+  TextMatrix(LineReader lines, TextOptions options)
+      : lines_(std::move(lines)),
+        options_(std::move(options)),
+        layout_(detect_layout(lines_, options_)) {
+    for_each_row([&](std::string_view line) { survey_row(line); });
+  }
+
+  DType natural_dtype(bool infinity_is_whole) const override {
+    return kinds_.natural_dtype(infinity_is_whole);
+  }
+
+  Matrix read(const ReadRules& rules) override {
+    const DType dtype = rules.values.encoding.dtype;
+    check_matrix_size(lines_.name(), rows_, layout_.cols, dtype);
+    Matrix matrix(dtype, rows_, layout_.cols);
+    Index row = 0;
+    for_each_row([&](std::string_view line) {
+      if (row == rows_) lines_.fail(0, "the file grew while it was being read");
+      split_row(line);
+      for (Index col = 0; col < layout_.cols; ++col) read_cell(matrix, {row, col}, rules.values);
+      ++row;
+    });
+    return matrix;
+  }
+
+  std::vector<std::string> notes() const override {
+    std::vector<std::string> skipped;
+    if (layout_.heading_rows > 0) {
+      skipped.push_back(fmt::format("{} title or header row{}", layout_.heading_rows,
+                                    layout_.heading_rows == 1 ? "" : "s"));
+    }
+    if (layout_.margin > 0) skipped.emplace_back("the empty columns on the left");
+    if (layout_.has_labels) skipped.emplace_back("the column of row labels");
+    if (skipped.empty()) return {};
+    return {fmt::format("{}: skipped {}", lines_.name(), fmt::join(skipped, " and "))};
+  }
+
+ private:
+  template <class Visitor>
+  void for_each_row(const Visitor& visit) {
+    lines_.rewind();
+    while (const auto line = lines_.next()) {
+      if (lines_.line_number() < layout_.first_line) continue;
+      if (const std::string_view text = strip_comment(*line); has_content(text)) visit(text);
+    }
+  }
+
+  Index column_of(Index col) const { return layout_.skipped_cells() + col + 1; }
+
+  /// Leaves exactly the row's values in `cells_`.
+  void split_row(std::string_view line) {
+    split_cells(line, layout_.separator, cells_);
+    const Index width = layout_.skipped_cells() + layout_.cols;
+    while (std::ssize(cells_) > width && cells_.back().text.empty()) cells_.pop_back();
+    if (std::ssize(cells_) != width) {
+      const Index found = std::max<Index>(std::ssize(cells_) - layout_.skipped_cells(), 0);
+      lines_.fail(column_of(std::min(found, layout_.cols)),
+                  fmt::format("this row has {} value{} but the one on line {} has {}; every row "
+                              "needs the same number",
+                              found, found == 1 ? "" : "s", layout_.first_line, layout_.cols));
+    }
+    for (Index col = 0; col < layout_.margin; ++col) {
+      if (cells_[col].text.empty()) continue;
+      lines_.fail(col + 1, "the rows above leave this column empty; fill it in all rows or none");
+    }
+    cells_.erase(cells_.begin(), cells_.begin() + layout_.skipped_cells());
+  }
+
+  void survey_row(std::string_view line) {
+    ++rows_;
+    const bool may_have_decimal_comma =
+        line.find(layout_.separator == ',' ? '"' : ',') != kNone && !has_decimal_comma_;
+    if (!may_have_decimal_comma && (kinds_.has_real() || holds_only_whole_numbers(line))) return;
+    split_row(line);
+    for (Index col = 0; col < layout_.cols; ++col) {
+      const NumberKind kind = classify_number(plain_text(col));
+      kinds_.add(kind);
+      if (kind == NumberKind::kReal && cells_[col].text.find(',') != kNone) {
+        has_decimal_comma_ = true;
+      }
+    }
+  }
+
+  /// Spares most files of integers a second splitting.
+  bool holds_only_whole_numbers(std::string_view line) const {
+    unsigned others = options_.empty_cell ? 1 : 0;
+    for (const char letter : line) {
+      others |= static_cast<unsigned>(letter > ';' || letter == '.' || letter < 0);
+    }
+    return others == 0;
+  }
+
+  /// A cell with a decimal point and no marks between thousands. Valid until the next call.
+  std::string_view plain_text(Index col) {
+    const std::string_view text = cells_[col].text;
+    if (text.empty()) return options_.empty_cell ? std::string_view(*options_.empty_cell) : text;
+    const bool may_have_comma = cells_[col].quoted || layout_.separator != ',';
+    const bool has_comma = may_have_comma && text.find(',') != kNone;
+    const bool comma_is_decimal = options_.decimal_comma.value_or(has_comma || has_decimal_comma_);
+    if (!has_comma && !comma_is_decimal) return text;
+
+    const char thousands = comma_is_decimal ? '.' : ',';
+    const bool has_thousands = text.find(thousands) != kNone;
+    if (!options_.decimal_comma) {
+      const bool may_be_thousands = layout_.separator != ';' && groups_thousands(text, ',');
+      if (has_thousands || may_be_thousands) refuse_ambiguous_marks(col);
+    } else if (has_thousands && !groups_thousands(text, thousands)) {
+      lines_.fail(column_of(col), fmt::format("{} is not a number under --decimal {}", quote(text),
+                                              comma_is_decimal ? "comma" : "point"));
+    }
+    scratch_ = text;
+    std::erase(scratch_, thousands);
+    std::ranges::replace(scratch_, ',', '.');
+    return scratch_;
+  }
+
+  [[noreturn]] void refuse_ambiguous_marks(Index col) const {
+    lines_.fail(column_of(col),
+                fmt::format("in {} a mark may stand for decimals or for thousands; say --decimal "
+                            "comma or --decimal point",
+                            quote(cells_[col].text)));
+  }
+
+  void read_cell(Matrix& matrix, Element at, const ValueRules& rules) {
+    const std::string_view text = plain_text(at.col);
+    if (const auto word = parse_number(text, rules)) {
+      matrix.set_word(at, *word);
+    } else if (text.empty()) {
+      lines_.fail(column_of(at.col),
+                  "the cell is empty; fill it, or say --empty 0 or --empty absent");
+    } else if (text == "absent" && cells_[at.col].text.empty()) {
+      matrix.set_present(at, false);
+    } else {
+      std::string cause = explain_refusal(text, rules);
+      if (classify_number(text) == NumberKind::kNotANumber) {
+        if (at.row == 0) cause += " (if this row is a header, say --header yes)";
+        if (at.col == 0) cause += " (if this column holds labels, say --labels yes)";
+      }
+      lines_.fail(column_of(at.col), cause);
+    }
+  }
+
+  LineReader lines_;
+  TextOptions options_;
+  TextLayout layout_;
+  Index rows_ = 0;
+  WrittenKinds kinds_;
+  bool has_decimal_comma_ = false;
+  std::vector<Cell> cells_;
+  std::string scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<MatrixFile> open_text_matrix(LineReader lines, const TextOptions& options) {
+  return std::make_unique<TextMatrix>(std::move(lines), options);
+}
+
+void write_text_matrix(OutputFile& file, const Matrix& matrix, bool integer_infinities,
+                       char separator) {
+  std::string line;
+  for (Index row = 0; row < matrix.rows() && matrix.cols() > 0; ++row) {
+    line.clear();
+    for (Index col = 0; col < matrix.cols(); ++col) {
+      append_number(line, matrix.word({row, col}), {matrix.dtype(), integer_infinities});
+      line += separator;
+    }
+    line.back() = '\n';
+    file.write(line);
+  }
+}
+
+}  // namespace systolic

@@ -1,0 +1,88 @@
+#include "matrix/matrix.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "matrix/error.hpp"
+
+namespace systolic {
+
+void check_matrix_size(std::string_view what, Index rows, Index cols, DType dtype) {
+  if (rows < 0 || cols < 0) {
+    throw InputError(fmt::format("{} cannot be {}x{}: a size is negative", what, rows, cols));
+  }
+  if (rows <= kMaxElements && cols <= kMaxElements && rows * cols <= kMaxElements) return;
+  const double gibibytes = static_cast<double>(rows) * static_cast<double>(cols) *
+                           static_cast<double>(byte_size(dtype)) / (1 << 30);
+  throw InputError(fmt::format(
+      "{} is {}x{}, which would take {:.1f} GiB as {}; the limit is {} elements, so split the "
+      "problem",
+      what, rows, cols, gibibytes, kDTypeNames[dtype], kMaxElements));
+}
+
+Matrix::Matrix(DType dtype, Index rows, Index cols, Word fill)
+    : dtype_(dtype), rows_(rows), cols_(cols) {
+  check_matrix_size("a matrix", rows, cols, dtype);
+  bytes_.resize(size() * byte_size(dtype));
+  if (fill == 0) return;
+  visit_dtype(dtype, [&]<class T>(T) { std::ranges::fill(values<T>(), from_word<T>(fill)); });
+}
+
+Word Matrix::word(Element at) const {
+  return visit_dtype(dtype_, [&]<class T>(T) { return to_word(values<T>()[offset(at)]); });
+}
+
+void Matrix::set_word(Element at, Word word) {
+  visit_dtype(dtype_, [&]<class T>(T) { values<T>()[offset(at)] = from_word<T>(word); });
+}
+
+void Matrix::set_present(Element at, bool present) {
+  if (presence_.empty()) {
+    if (present) return;
+    presence_.assign(size(), 1);
+  }
+  presence_[offset(at)] = present ? 1 : 0;
+}
+
+void Matrix::clear_presence() { presence_.assign(size(), 0); }
+
+bool Matrix::has_absent_entries() const {
+  return std::ranges::find(presence_, Bool{0}) != presence_.end();
+}
+
+bool Matrix::operator==(const Matrix& other) const {
+  const bool same_presence =
+      presence_ == other.presence_ || (!has_absent_entries() && !other.has_absent_entries());
+  return dtype_ == other.dtype_ && rows_ == other.rows_ && cols_ == other.cols_ &&
+         bytes_ == other.bytes_ && same_presence;
+}
+
+Matrix transposed(const Matrix& matrix) {
+  Matrix flipped(matrix.dtype(), matrix.cols(), matrix.rows());
+  const auto flip = [&](auto from, auto to) {
+    // In bands, so that the scattered writes stay in the cache.
+    constexpr Index kBand = 32;
+    for (Index band = 0; band < matrix.rows(); band += kBand) {
+      for (Index col = 0; col < matrix.cols(); ++col) {
+        for (Index row = band; row < std::min(band + kBand, matrix.rows()); ++row) {
+          to[col * matrix.rows() + row] = from[row * matrix.cols() + col];
+        }
+      }
+    }
+  };
+  visit_dtype(matrix.dtype(), [&]<class T>(T) { flip(matrix.values<T>(), flipped.values<T>()); });
+  if (!matrix.presence().empty()) {
+    flipped.clear_presence();
+    flip(matrix.presence(), flipped.presence());
+  }
+  return flipped;
+}
+
+Matrix presence_of(const Matrix& matrix) {
+  Matrix presence(DType::kBool, matrix.rows(), matrix.cols(), 1);
+  std::ranges::copy(matrix.presence(), presence.values<Bool>().begin());
+  return presence;
+}
+
+}  // namespace systolic

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "matrix/dtype.hpp"
+
+namespace systolic {
+
+/// The most elements that one matrix may have.
+inline constexpr Index kMaxElements = Index{1} << 30;
+
+/// Throws an InputError, naming `what`, if a matrix of this size is beyond the limit.
+void check_matrix_size(std::string_view what, Index rows, Index cols, DType dtype);
+
+/// A place in a matrix.
+struct Element {
+  Index row = 0;
+  Index col = 0;
+  bool operator==(const Element&) const = default;
+};
+
+/// Row-major values of one element type, some of which may be absent.
+///
+///     Matrix a(DType::kFloat32, 2, 3);
+///     a.values<float>()[4] = 1.5F;  // row 1, column 1
+class Matrix {
+ public:
+  Matrix() = default;
+  /// Every element is present and has the bits of `fill`.
+  Matrix(DType dtype, Index rows, Index cols, Word fill = 0);
+
+  DType dtype() const { return dtype_; }
+  Index rows() const { return rows_; }
+  Index cols() const { return cols_; }
+  Index size() const { return rows_ * cols_; }
+
+  /// `T` must be the type that `visit_dtype` gives for `dtype()`.
+  template <class T>
+  std::span<T> values() {
+    return {reinterpret_cast<T*>(bytes_.data()), bytes_.size() / sizeof(T)};
+  }
+  template <class T>
+  std::span<const T> values() const {
+    return {reinterpret_cast<const T*>(bytes_.data()), bytes_.size() / sizeof(T)};
+  }
+  std::span<std::byte> bytes() { return bytes_; }
+  std::span<const std::byte> bytes() const { return bytes_; }
+
+  Word word(Element at) const;
+  void set_word(Element at, Word word);
+
+  bool present(Element at) const { return presence_.empty() || presence_[offset(at)] != 0; }
+  void set_present(Element at, bool present);
+  /// Gives the matrix a presence mask in which every element is absent.
+  void clear_presence();
+  /// A byte an element, row-major; empty when there is no mask and so nothing is absent.
+  std::span<Bool> presence() { return presence_; }
+  std::span<const Bool> presence() const { return presence_; }
+  bool has_absent_entries() const;
+
+  /// The same type, shape, presence and bits.
+  bool operator==(const Matrix& other) const;
+
+ private:
+  Index offset(Element at) const { return at.row * cols_ + at.col; }
+
+  DType dtype_ = DType::kInt64;
+  Index rows_ = 0;
+  Index cols_ = 0;
+  std::vector<std::byte> bytes_;
+  std::vector<Bool> presence_;
+};
+
+Matrix transposed(const Matrix& matrix);
+/// A dense `bool` matrix that is true where `matrix` has an entry.
+Matrix presence_of(const Matrix& matrix);
+
+}  // namespace systolic

@@ -1,0 +1,2 @@
+systolic_library(pe semiring.cpp)
+target_link_libraries(systolic_pe PUBLIC systolic::matrix)

@@ -1,0 +1,115 @@
+#include "pe/semiring.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "matrix/error.hpp"
+#include "matrix/number_format.hpp"
+
+namespace systolic {
+namespace {
+
+using enum Operator;
+
+constexpr std::array<KnownSemiring, 12> kKnown{{
+    {"arithmetic", {kPlus, kTimes}, "the ordinary matrix product"},
+    {"boolean", {kOr, kAnd}, "reachability and breadth-first search"},
+    {"tropical", {kMin, kPlus}, "shortest paths"},
+    {"", {kMax, kPlus}, "longest paths, schedules and Viterbi decoding"},
+    {"gf2", {kXor, kAnd}, "linear codes and parity"},
+    {"", {kMax, kMin}, "widest paths"},
+    {"", {kMin, kMax}, "minimax paths and spanning trees"},
+    {"", {kMax, kTimes}, "most reliable paths"},
+    {"", {kMin, kTimes}, "cheapest chains of rates"},
+    {"", {kPlus, kPair}, "counting common neighbours and triangles"},
+    {"", {kPlus, kSqDiff}, "squared Euclidean distances"},
+    {"", {kPlus, kAbsDiff}, "Manhattan distances"},
+}};
+
+std::string operator_names(int count) {
+  std::vector<std::string_view> names(count);
+  for (int op = 0; op < count; ++op) names[op] = operator_name(static_cast<Operator>(op));
+  return fmt::format("{}", fmt::join(names, " "));
+}
+
+std::optional<Operator> find_operator(std::string_view name, int count) {
+  if (name == "lor" || name == "land" || name == "lxor") name.remove_prefix(1);
+  for (int op = 0; op < count; ++op) {
+    if (operator_name(static_cast<Operator>(op)) == name) return static_cast<Operator>(op);
+  }
+  return std::nullopt;
+}
+
+template <class Op, class T, bool Infinities>
+Word multiply_words(Word a, Word b, Word zero) {
+  using Wide = Accumulator<T>;
+  const Wide left = ops::widen(from_word<T>(a), Infinities);
+  const Wide right = ops::widen(from_word<T>(b), Infinities);
+  if constexpr (Infinities && ops::Saturates<Op, Wide>) {
+    return to_word(Op::saturate(left, right, from_word<Wide>(zero)));
+  } else {
+    return to_word(Op::apply(left, right));
+  }
+}
+
+template <class Op, class T>
+Word add_words(Word sum, Word product) {
+  return to_word(Op::apply(from_word<T>(sum), from_word<T>(product)));
+}
+
+}  // namespace
+
+std::span<const KnownSemiring> known_semirings() { return kKnown; }
+
+std::string add_operator_names() { return operator_names(kAddOperatorCount); }
+std::string mul_operator_names() { return operator_names(kOperatorCount); }
+
+OperatorPair OperatorPair::parse(std::string_view name) {
+  const std::string normal = normalize_name(name);
+  std::vector<std::string_view> aliases;
+  for (const KnownSemiring& known : kKnown) {
+    if (known.alias.empty()) continue;
+    if (known.alias == normal) return known.operators;
+    aliases.push_back(known.alias);
+  }
+  if (const std::size_t split = normal.find('_'); split != std::string::npos) {
+    const auto add = find_operator(normal.substr(0, split), kAddOperatorCount);
+    const auto mul = find_operator(normal.substr(split + 1), kOperatorCount);
+    if (add && mul) return {*add, *mul};
+  }
+  throw InputError(fmt::format(
+      "unknown semiring {}; choose from {}, or a pair such as max_plus, with ADD from [{}] and "
+      "MUL from [{}]",
+      quote(name), fmt::join(aliases, ", "), add_operator_names(), mul_operator_names()));
+}
+
+std::string OperatorPair::name() const {
+  return fmt::format("{}_{}", operator_name(add), operator_name(mul));
+}
+
+Semiring::Semiring(OperatorPair operators, DType dtype)
+    : operators_(operators),
+      dtype_(dtype),
+      infinities_(is_integer(dtype) && operators.zero_is_infinite()) {
+  if (static_cast<int>(operators.add) >= kAddOperatorCount) {
+    throw InputError(fmt::format("{} has no identity, so it cannot be ADD; choose from [{}]",
+                                 operator_name(operators.add), add_operator_names()));
+  }
+  visit_dtype(dtype, [&]<class T>(T) {
+    using Wide = Accumulator<T>;
+    visit_add_operator(operators.add, [&]<class Op>(Op) {
+      zero_ = to_word(Op::template kIdentity<Wide>);
+      add_ = add_words<Op, Wide>;
+    });
+    visit_operator(operators.mul, [&]<class Op>(Op) {
+      multiply_ = infinities_ ? multiply_words<Op, T, kIsInteger<T>> : multiply_words<Op, T, false>;
+    });
+  });
+  operand_zero_ = convert_number(to_double(zero_, sum_encoding()), value_rules()).value();
+  if (is_float(dtype) && operand_zero_ == 0) zero_bits_ = ~(Word{1} << (bit_width(dtype) - 1));
+}
+
+}  // namespace systolic

@@ -1,0 +1,34 @@
+systolic_library(sim
+  engine.cpp
+  parallel.cpp
+  simulation.cpp
+  checks/eigen_check.cpp
+  checks/lockstep.cpp
+  checks/overflow.cpp
+  clocked/clocked_engine.cpp
+  clocked/grid.cpp
+  clocked/result_buffer.cpp
+  fast/bit_multiplier.cpp
+  fast/fast_engine.cpp
+  fast/mac_counter.cpp
+  fast/multiplier.cpp
+  fast/pass_kernels.cpp
+  fast/running_sums.cpp
+  fast/tile_kernels.cpp
+  fast/tile_plan.cpp
+  fast/wavefront.cpp
+  systemc/simulation_context.cpp
+  systemc/systemc_engine.cpp
+  trace/event_writer.cpp
+  trace/gtkw_writer.cpp
+  trace/terminal_drawing.cpp
+  trace/trace_size.cpp
+  trace/vcd_writer.cpp)
+target_link_libraries(systolic_sim
+  PUBLIC systolic::streams
+  PRIVATE Eigen3::Eigen hwy::hwy PkgConfig::SystemC Threads::Threads)
+target_compile_definitions(systolic_sim PRIVATE
+  # Debian's SystemC is built as C++17, and checks that its users claim the same.
+  SC_CPLUSPLUS=201703L
+  # SSSE3 would add build time for no CPU in use; the others have no fixed vector size.
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

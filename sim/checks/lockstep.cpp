@@ -1,0 +1,86 @@
+#include "sim/checks/lockstep.hpp"
+
+#include <fmt/format.h>
+
+#include "matrix/number_format.hpp"
+#include "pe/register_table.hpp"
+
+namespace systolic {
+namespace {
+
+std::string describe(const Counts& counts) {
+  return fmt::format(
+      "ticks {}+{}+{} (load, compute, drain), {} MACs ({} with a zero), SRAM {}/{}/{}/{} (A, B, C "
+      "written, C read)",
+      counts.ticks.load, counts.ticks.compute, counts.ticks.drain, counts.macs.total,
+      counts.macs.with_zero_operand, counts.sram.a_reads, counts.sram.b_reads, counts.sram.c_writes,
+      counts.sram.c_reads);
+}
+
+}  // namespace
+
+void Lockstep::compare_registers(std::string_view engine_name, const Snapshot& state) {
+  if (difference_) return;
+  partner_->advance(state.tick - partner_->tick());
+  if (partner_->tick() != state.tick) {
+    difference_ = fmt::format("tick {}: {} is still running, but {} finished at tick {}",
+                              state.tick, engine_name, partner_->name(), partner_->tick());
+    return;
+  }
+  const Snapshot other = partner_->snapshot(state.window);
+  const Semiring& semiring = partner_->problem().semiring();
+  const auto record = [&](Index index, std::string_view name, Encoding encoding, Word ours,
+                          Word theirs) {
+    const Index cols = state.window.cols.size();
+    difference_ =
+        fmt::format("tick {}, PE ({},{}), register {}: {} has {} but {} has {}", state.tick,
+                    state.window.rows.begin + index / cols, state.window.cols.begin + index % cols,
+                    name, engine_name, format_number(ours, encoding), partner_->name(),
+                    format_number(theirs, encoding));
+  };
+
+  if (const auto [ours, theirs] = std::ranges::mismatch(state.pes, other.pes);
+      ours != state.pes.end()) {
+    const RegisterWords our_words = register_words(*ours);
+    const RegisterWords their_words = register_words(*theirs);
+    const auto at = std::ranges::mismatch(our_words, their_words).in1 - our_words.begin();
+    record(ours - state.pes.begin(), kRegisters[at].name,
+           register_encoding(kRegisters[at].kind, semiring, partner_->schedule().mode()),
+           our_words[at], their_words[at]);
+  } else if (const auto [our_sum, their_sum] =
+                 std::ranges::mismatch(state.incoming_sums, other.incoming_sums);
+             our_sum != state.incoming_sums.end()) {
+    record(our_sum - state.incoming_sums.begin(), "incoming sum", semiring.sum_encoding(), *our_sum,
+           *their_sum);
+  }
+}
+
+void Lockstep::compare_outcome(const Engine& engine) {
+  if (difference_) return;
+  partner_->advance(engine.tick() - partner_->tick());
+  difference_ = compare_results(engine.problem().semiring(), engine.name(), engine.result(),
+                                partner_->name(), partner_->result());
+  if (!difference_ && engine.counts() != partner_->counts()) {
+    difference_ =
+        fmt::format("{} counted {} but {} counted {}", engine.name(), describe(engine.counts()),
+                    partner_->name(), describe(partner_->counts()));
+  }
+}
+
+std::optional<std::string> compare_results(const Semiring& semiring, std::string_view left_name,
+                                           const Matrix& left, std::string_view right_name,
+                                           const Matrix& right) {
+  if (left == right) return std::nullopt;
+  const auto show = [&](const Matrix& matrix, Element at) {
+    return matrix.present(at) ? format_number(matrix.word(at), semiring.sum_encoding()) : "nothing";
+  };
+  for (Index index = 0; index < left.size(); ++index) {
+    const Element at{index / left.cols(), index % left.cols()};
+    if (left.word(at) == right.word(at) && left.present(at) == right.present(at)) continue;
+    return fmt::format("C[{}][{}]: {} has {} but {} has {}", at.row, at.col, left_name,
+                       show(left, at), right_name, show(right, at));
+  }
+  return fmt::format("{} and {} differ in the bits of a NaN", left_name, right_name);
+}
+
+}  // namespace systolic

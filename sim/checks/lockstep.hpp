@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "sim/engine.hpp"
+
+namespace systolic {
+
+/// Keeps a second engine level with the first and remembers the first difference between them.
+class Lockstep {
+ public:
+  explicit Lockstep(std::unique_ptr<Engine> partner) : partner_(std::move(partner)) {}
+
+  /// Brings the partner to the snapshot's tick and compares every register.
+  void compare_registers(std::string_view engine_name, const Snapshot& state);
+  /// Compares C and the counts.
+  void compare_outcome(const Engine& engine);
+
+  /// Names the tick, PE and register, or the output or count. Empty while the engines agree.
+  const std::optional<std::string>& difference() const { return difference_; }
+
+ private:
+  std::unique_ptr<Engine> partner_;
+  std::optional<std::string> difference_;
+};
+
+/// Names the first entry in which two results differ in bits or presence.
+std::optional<std::string> compare_results(const Semiring& semiring, std::string_view left_name,
+                                           const Matrix& left, std::string_view right_name,
+                                           const Matrix& right);
+
+}  // namespace systolic

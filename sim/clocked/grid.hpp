@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/engine.hpp"
+
+namespace systolic {
+
+/// What the array's edge ports are given for one clock edge.
+struct EdgeInputs {
+  std::vector<RowLink> west;
+  std::vector<ColumnLink> north;
+};
+
+/// A grid of PEs with nothing but ports and a clock: a hardware model. It knows no schedule and
+/// no matrix, so a value can reach a PE only over a link.
+class Grid {
+ public:
+  virtual ~Grid() = default;
+
+  /// One clock edge. Returns the products made on it.
+  virtual MacCounts clock(const EdgeInputs& inputs) = 0;
+  /// What a PE drives on its south link.
+  virtual ColumnLink south(Index row, Index col) const = 0;
+  virtual PeRegisters registers(Index row, Index col) const = 0;
+};
+
+/// Counts a product that a PE is making.
+inline void count_product(MacCounts& counts, const Semiring& semiring, Word a, Word b) {
+  ++counts.total;
+  if (semiring.is_zero_operand(a) || semiring.is_zero_operand(b)) ++counts.with_zero_operand;
+}
+
+/// The most PEs that a hardware model builds, and who it is.
+struct GridLimit {
+  std::string_view engine;
+  Index side = 0;  ///< The limit is a square of this side, or any shape with as many PEs.
+
+  /// Throws an InputError that gives the way out.
+  void check(ArraySize array) const;
+};
+
+}  // namespace systolic

@@ -1,0 +1,58 @@
+#include "sim/clocked/result_buffer.hpp"
+
+namespace systolic {
+
+void store_sum(Matrix& sums, Element at, Word sum, bool present) {
+  sums.set_word(at, sum);
+  if (!sums.presence().empty()) sums.set_present(at, present);
+}
+
+ResultBuffer::ResultBuffer(const EdgeStreams& streams)
+    : streams_(streams), matrix_(streams.problem().blank_result()) {
+  const Schedule& schedule = streams.schedule();
+  const PeMode mode = schedule.mode();
+  const ArraySize array = schedule.array();
+  first_port_row_ = mode.holds_operand() || mode.shifts_results() ? array.rows - 1 : 0;
+  sums_per_fold_ = mode.holds_operand() ? std::max<Index>(schedule.extent().step, 1) : 1;
+  strobes_per_port_ = schedule.folds() * (mode.shifts_results() ? array.rows : sums_per_fold_);
+  strobes_.assign((array.rows - first_port_row_) * array.cols, 0);
+  strobes_left_ = std::ssize(strobes_) * strobes_per_port_;
+}
+
+Index ResultBuffer::collect(const Grid& grid) {
+  const ArraySize array = streams_.schedule().array();
+  Index written = 0;
+  auto strobes = strobes_.begin();
+  for (Index row = first_port_row_; row < array.rows; ++row) {
+    for (Index col = 0; col < array.cols; ++col, ++strobes) {
+      const ColumnLink port = grid.south(row, col);
+      if (!port.sum_ready || *strobes == strobes_per_port_) continue;
+      --strobes_left_;
+      if (const auto output = destination((*strobes)++, row, col)) {
+        store_sum(matrix_, *output, port.sum, port.sum_present);
+        ++written;
+      }
+    }
+  }
+  if (grid.registers(array.rows - 1, array.cols - 1).done) ++corner_sums_;
+  return written;
+}
+
+std::optional<Element> ResultBuffer::destination(Index strobe, Index row, Index col) const {
+  const Schedule& schedule = streams_.schedule();
+  if (schedule.mode().shifts_results()) {
+    const Index rows = schedule.array().rows;
+    return streams_.output({strobe / rows, 0}, strobe % rows, col);
+  }
+  return streams_.output({strobe / sums_per_fold_, strobe % sums_per_fold_}, row, col);
+}
+
+std::optional<Element> ResultBuffer::reentering(Index col, Index tick) const {
+  const Schedule& schedule = streams_.schedule();
+  if (!schedule.mode().holds_operand()) return std::nullopt;
+  const auto slot = schedule.slot(tick, col);
+  if (!slot || schedule.fold(slot->fold).first_row == 0) return std::nullopt;
+  return streams_.output(*slot, 0, col);
+}
+
+}  // namespace systolic

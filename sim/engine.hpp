@@ -1,0 +1,89 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "sim/snapshot.hpp"
+#include "streams/counts.hpp"
+#include "streams/edge_streams.hpp"
+
+namespace systolic {
+
+/// Products really made: padding and absent entries make none.
+struct MacCounts {
+  Index total = 0;
+  Index with_zero_operand = 0;  ///< One operand or both equal the semiring's zero.
+
+  MacCounts& operator+=(MacCounts other) {
+    total += other.total;
+    with_zero_operand += other.with_zero_operand;
+    return *this;
+  }
+  bool operator==(const MacCounts&) const = default;
+};
+
+struct Counts {
+  TickCounts ticks;
+  SramCounts sram;
+  MacCounts macs;
+
+  bool operator==(const Counts&) const = default;
+};
+
+/// Told now and then what share of the work is done, always on the thread that asked for it.
+using Progress = std::function<void(double)>;
+
+struct EngineOptions {
+  int threads = 1;
+  Progress progress = nullptr;
+};
+
+/// The most PEs that one snapshot may hold.
+inline constexpr Index kMaxSnapshotPes = Index{1} << 22;
+
+/// One product running on one array. All engines have the same registers at every tick.
+///
+///     auto engine = make_fast_engine(EdgeStreams(problem, schedule));
+///     engine->advance(3);
+///     Word acc = engine->snapshot().at(0, 1).acc;
+class Engine {
+ public:
+  explicit Engine(EdgeStreams streams) : streams_(std::move(streams)) {}
+  virtual ~Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+
+  const EdgeStreams& streams() const { return streams_; }
+  const Problem& problem() const { return streams_.problem(); }
+  const Schedule& schedule() const { return streams_.schedule(); }
+
+  virtual std::string_view name() const = 0;
+  /// Clock edges so far.
+  virtual Index tick() const = 0;
+  /// The last result has left the array.
+  virtual bool finished() const = 0;
+  /// Runs that many ticks, or fewer if the product finishes first.
+  virtual void advance(Index ticks) = 0;
+  virtual Counts counts() const = 0;
+
+  /// Throws an InputError for a window that is outside the array or too large to hold.
+  Snapshot snapshot(PeWindow window) const;
+  Snapshot snapshot() const { return snapshot(PeWindow::whole(schedule().array())); }
+
+  /// C as it stands: each output's sum so far, whether it is in a PE or has left the array.
+  virtual Matrix result() const = 0;
+  /// As `result`, but may move C out, after which the engine is good for nothing more.
+  virtual Matrix take_result() { return result(); }
+
+ private:
+  virtual PeRegisters registers(Index row, Index col) const = 0;
+  /// The partial sum that a PE of a `ws` or `is` array adds to on the next edge.
+  virtual Word incoming_sum(Index row, Index col) const = 0;
+
+  EdgeStreams streams_;
+};
+
+/// Throws the InputError that `Engine::snapshot` would.
+void check_window(PeWindow window, ArraySize array);
+
+}  // namespace systolic

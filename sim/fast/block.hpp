@@ -1,0 +1,33 @@
+#pragma once
+
+#include "sim/snapshot.hpp"
+
+namespace systolic::fast {
+
+/// The products A[i][s]·B[s][j] over three ranges.
+struct Block {
+  Range i;
+  Range s;
+  Range j;
+
+  Index volume() const { return i.size() * s.size() * j.size(); }
+};
+
+/// Products that one array row, or column, makes on one tick: for a fixed i, s falls as j rises.
+struct Diagonal {
+  Index i = 0;
+  Index first_s = 0;
+  Range j;
+};
+
+/// Calls `visit` with consecutive pieces of `range`, none longer than `step`.
+template <class Visitor>
+void for_each_piece(Range range, Index step, const Visitor& visit) {
+  for (Index begin = range.begin; begin < range.end; begin += step) {
+    visit(Range{begin, std::min(begin + step, range.end)});
+  }
+}
+
+inline Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+
+}  // namespace systolic::fast

@@ -1,0 +1,20 @@
+#include "sim/fast/multiplier.hpp"
+
+#include "sim/fast/bit_multiplier.hpp"
+#include "sim/fast/tile_multiplier.hpp"
+
+namespace systolic::fast {
+
+std::unique_ptr<Multiplier> make_multiplier(const Problem& problem, void* sums) {
+  return visit_dtype(problem.a().dtype(), [&]<class Stored>(Stored) -> std::unique_ptr<Multiplier> {
+    using T = Accumulator<Stored>;
+    if constexpr (kIsBool<T>) {
+      if (const auto add = plan_bit_tiles(problem)) return make_bit_multiplier(problem, sums, *add);
+    } else if (const auto plan = plan_tiles<T>(problem)) {
+      return std::make_unique<TileMultiplier<T>>(problem, sums, *plan);
+    }
+    return std::make_unique<PassMultiplier<T>>(problem, sums);
+  });
+}
+
+}  // namespace systolic::fast

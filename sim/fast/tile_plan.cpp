@@ -1,0 +1,94 @@
+#include "sim/fast/tile_plan.hpp"
+
+#include <array>
+
+#include "sim/fast/block.hpp"
+#include "sim/fast/operand_view.hpp"
+
+namespace systolic::fast {
+namespace {
+
+using enum Operator;
+
+template <class T, class Predicate>
+bool all_values(const Matrix& matrix, bool infinities, const Predicate& holds) {
+  const OperandView<T> view(matrix, infinities);
+  std::array<T, 1024> values{};
+  unsigned failures = 0;
+  for_each_piece({0, matrix.size()}, std::ssize(values), [&](Range piece) {
+    view.read(piece.begin, 1, piece.size(), values.data());
+    view.replace_absent(piece.begin, 1, piece.size(), 0, values.data());
+    for (Index at = 0; at < piece.size(); ++at) failures |= holds(values[at]) ? 0U : 1U;
+  });
+  return failures == 0;
+}
+
+template <class T, class Predicate>
+bool all_operands(const Problem& problem, const Predicate& holds) {
+  const bool infinities = problem.semiring().integer_infinities();
+  return all_values<T>(problem.a(), infinities, holds) &&
+         all_values<T>(problem.b(), infinities, holds);
+}
+
+template <class T>
+bool is_exact_on_floats(const Problem& problem, TilePlan<T>& plan) {
+  const auto [add, mul] = problem.semiring().operators();
+  if (mul == kMin || mul == kMax) {
+    return all_values<T>(problem.a(), false, [](T value) { return !std::isnan(value); });
+  }
+  if (add != kPlus) {
+    plan.absent = std::numeric_limits<T>::quiet_NaN();
+    return true;
+  }
+  if (!problem.has_absent_entries() || mul == kPair) return true;
+  return mul == kTimes && all_operands<T>(problem, [](T value) { return std::isfinite(value); });
+}
+
+template <class T>
+bool is_exact_on_integers(const Problem& problem, TilePlan<T>& plan) {
+  const auto [add, mul] = problem.semiring().operators();
+  if (add == kPlus) return mul != kSqDiff || !problem.has_absent_entries();
+  if (mul == kPlus) {
+    plan.packs_infinities = true;
+    return all_operands<T>(problem, [zero = plan.absent](T value) {
+      return value == zero || (value >= -kModestOperand<T> && value <= kModestOperand<T>);
+    });
+  }
+  if (mul != kTimes) return true;
+  constexpr T kNeverSaturates = T{1} << (4 * sizeof(T) - 1);
+  return !problem.has_absent_entries() && all_operands<T>(problem, [](T value) {
+    return value >= -kNeverSaturates && value <= kNeverSaturates;
+  });
+}
+
+}  // namespace
+
+template <class T>
+std::optional<TilePlan<T>> plan_tiles(const Problem& problem) {
+  const OperatorPair operators = problem.semiring().operators();
+  TilePlan<T> plan;
+  plan.counts_entries = operators == OperatorPair{kPlus, kPair};
+  plan.tile = find_tile<T>(plan.counts_entries ? OperatorPair{kPlus, kTimes} : operators);
+  plan.absent = from_word<T>(problem.semiring().zero());
+  if (plan.tile.run == nullptr) return std::nullopt;
+  if constexpr (std::is_floating_point_v<T>) {
+    return is_exact_on_floats(problem, plan) ? std::optional(plan) : std::nullopt;
+  } else {
+    return is_exact_on_integers(problem, plan) ? std::optional(plan) : std::nullopt;
+  }
+}
+
+template std::optional<TilePlan<std::int32_t>> plan_tiles(const Problem&);
+template std::optional<TilePlan<std::int64_t>> plan_tiles(const Problem&);
+template std::optional<TilePlan<float>> plan_tiles(const Problem&);
+template std::optional<TilePlan<double>> plan_tiles(const Problem&);
+
+std::optional<Operator> plan_bit_tiles(const Problem& problem) {
+  // On booleans, plus and max are `or`; times and min are `and`.
+  const auto [add, mul] = problem.semiring().operators();
+  if (mul != kAnd && mul != kTimes && mul != kMin) return std::nullopt;
+  if (add == kOr || add == kPlus || add == kMax) return kOr;
+  return add == kXor ? std::optional(kXor) : std::nullopt;
+}
+
+}  // namespace systolic::fast

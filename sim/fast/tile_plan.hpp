@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/fast/kernels.hpp"
+#include "streams/problem.hpp"
+
+namespace systolic::fast {
+
+/// A tuned kernel, and how operands must be packed for it to give the PE's bits.
+template <class T>
+struct TilePlan {
+  Tile<T> tile;
+  /// Stands in for an absent entry: every product with it leaves a sum as it was.
+  T absent = 0;
+  /// Entries are packed as 1, which makes plus_pair a plus_times.
+  bool counts_entries = false;
+  /// Infinities are packed as `kPackedInfinity`.
+  bool packs_infinities = false;
+};
+
+/// Empty if the pair has no tuned kernel, or it would not be exact on these operands.
+template <class T>
+std::optional<TilePlan<T>> plan_tiles(const Problem& problem);
+
+/// The ADD of the bit-packed kernel that computes a `bool` problem, if there is one.
+std::optional<Operator> plan_bit_tiles(const Problem& problem);
+
+}  // namespace systolic::fast

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "streams/hardware.hpp"
+
+namespace systolic {
+
+/// From `begin` up to but not including `end`.
+struct Range {
+  Index begin = 0;
+  Index end = 0;
+
+  Index size() const { return std::max<Index>(end - begin, 0); }
+  bool contains(Index value) const { return value >= begin && value < end; }
+  Range within(Range other) const {
+    return {std::max(begin, other.begin), std::min(end, other.end)};
+  }
+  bool operator==(const Range&) const = default;
+};
+
+/// A rectangle of PEs.
+struct PeWindow {
+  Range rows;
+  Range cols;
+
+  static PeWindow whole(ArraySize array) { return {{0, array.rows}, {0, array.cols}}; }
+  Index size() const { return rows.size() * cols.size(); }
+  bool operator==(const PeWindow&) const = default;
+};
+
+/// The registers of a window of PEs just after a clock edge. Tick 0 is the state after reset.
+struct Snapshot {
+  Index tick = 0;
+  PeWindow window;
+  std::vector<PeRegisters> pes;  ///< Row-major.
+  /// Under `ws` and `is`, the partial sums that the window's top row adds to on the next edge.
+  std::vector<Word> incoming_sums;
+
+  /// By position in the whole array.
+  const PeRegisters& at(Index row, Index col) const {
+    return pes[(row - window.rows.begin) * window.cols.size() + col - window.cols.begin];
+  }
+};
+
+}  // namespace systolic

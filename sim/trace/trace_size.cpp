@@ -1,0 +1,54 @@
+#include "sim/trace/trace_size.hpp"
+
+#include "sim/trace/vcd_writer.hpp"
+
+namespace systolic {
+namespace {
+
+double real(Index value) { return static_cast<double>(value); }
+
+/// The PE-ticks in the window on which data passes through a PE.
+double busy_pe_ticks(const Schedule& schedule, const TraceWindow& window) {
+  const Index each_pe = std::min(window.ticks.size(), schedule.folds() * schedule.extent().step);
+  return real(window.pes.size()) * real(each_pe);
+}
+
+/// The mean length of an operand's value in a VCD, from a sample.
+double operand_length(const Matrix& operand, const VcdSignal& signal) {
+  const Index samples = std::min<Index>(operand.size(), 509);
+  std::string text;
+  for (Index sample = 0; sample < samples; ++sample) {
+    const Index index = sample * operand.size() / samples;
+    append_vcd_value(text, signal, operand.word({index / operand.cols(), index % operand.cols()}),
+                     true);
+  }
+  return samples == 0 ? 0 : real(std::ssize(text)) / real(samples);
+}
+
+}  // namespace
+
+double estimate_vcd_bytes(const EdgeStreams& streams, const TraceWindow& window) {
+  constexpr double kIdLength = 4;
+  constexpr double kBytesPerDeclaration = 45;
+  constexpr double kBytesPerTick = 50;
+  const Problem& problem = streams.problem();
+  const auto signals = vcd_pe_signals(problem.semiring(), streams.schedule().mode());
+  const double a = operand_length(problem.a(), signals.front());
+  const double b = operand_length(problem.b(), signals.front());
+  const DType sum_dtype = problem.semiring().sum_encoding().dtype;
+  const double longest_sum = is_float(sum_dtype) ? 21 : bit_width(sum_dtype) + 2;
+  const double sum = std::min(std::max(a, b) + 10, longest_sum);
+  const double operands =
+      streams.schedule().mode().holds_operand() ? (a + b) / 2 + kIdLength : a + b + 2 * kIdLength;
+  return busy_pe_ticks(streams.schedule(), window) * (operands + sum + kIdLength) +
+         real(window.pes.size()) * real(std::ssize(signals)) * kBytesPerDeclaration +
+         real(window.ticks.size()) * kBytesPerTick;
+}
+
+double estimate_event_bytes(const EdgeStreams& streams, const TraceWindow& window) {
+  const auto [m, k, n] = streams.problem().shape();
+  const double line = is_float(streams.problem().a().dtype()) ? 170 : 125;
+  return std::min(busy_pe_ticks(streams.schedule(), window), real(m * k * n)) * line;
+}
+
+}  // namespace systolic

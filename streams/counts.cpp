@@ -1,0 +1,94 @@
+#include "streams/counts.hpp"
+
+#include <algorithm>
+
+namespace systolic {
+namespace {
+
+/// The points (x, y) of a width×height rectangle with x + y < diagonal.
+Index points_before(Index diagonal, Index width, Index height) {
+  const auto triangle = [](__int128_t side) { return side <= 0 ? 0 : side * (side + 1) / 2; };
+  return static_cast<Index>(triangle(diagonal) - triangle(diagonal - width) -
+                            triangle(diagonal - height) + triangle(diagonal - width - height));
+}
+
+/// Traffic by edge of the array, before the dataflow names the operands.
+struct EdgeTraffic {
+  Index west = 0;
+  Index north = 0;
+  Index writes = 0;
+  Index reads = 0;
+};
+
+EdgeTraffic traffic_of_whole_folds(const Schedule& schedule, Index folds) {
+  const Mapped extent = schedule.extent();
+  const ArraySize array = schedule.array();
+  const Index whole_blocks = folds / schedule.row_folds();
+  const Index extra_folds = folds % schedule.row_folds();
+  const Index whole_cols = std::min(whole_blocks * array.cols, extent.col);
+  const Index extra_cols = extra_folds == 0 ? 0 : schedule.fold(folds).cols;
+
+  const Index rows_used = whole_blocks * extent.row + extra_folds * array.rows;
+  const Index cols_used = schedule.row_folds() * whole_cols + extra_folds * extra_cols;
+  const Index pes_used = extent.row * whole_cols + extra_folds * array.rows * extra_cols;
+  if (!schedule.mode().holds_operand()) {
+    return {rows_used * extent.step, cols_used * extent.step, pes_used, 0};
+  }
+  return {rows_used * extent.step, pes_used, cols_used * extent.step,
+          (cols_used - whole_cols - extra_cols) * extent.step};
+}
+
+void add_fold_in_flight(EdgeTraffic& traffic, const Schedule& schedule, Index index, Index tick) {
+  const Fold fold = schedule.fold(index);
+  const Index rows = schedule.array().rows;
+  const Index length = schedule.extent().step;
+  const Index elapsed = tick - index * schedule.period();
+  const Index streamed = elapsed - schedule.lead();
+  traffic.west += points_before(streamed, fold.rows, length);
+  if (!schedule.mode().holds_operand()) {
+    const Index shift = schedule.mode().shifts_results() ? rows : 0;
+    traffic.north += points_before(streamed, fold.cols, length);
+    traffic.writes += points_before(streamed - length - shift, fold.rows, fold.cols);
+    return;
+  }
+  const Index loaded = elapsed - (rows - fold.rows);
+  traffic.north += schedule.overlap() ? points_before(loaded, fold.rows, fold.cols)
+                                      : std::clamp<Index>(loaded, 0, fold.rows) * fold.cols;
+  traffic.writes += points_before(streamed - rows, fold.cols, length);
+  if (fold.first_row > 0) traffic.reads += points_before(streamed - 1, fold.cols, length);
+}
+
+}  // namespace
+
+TickCounts count_ticks(const Schedule& schedule, Index tick) {
+  TickCounts counts;
+  if (const auto latest = schedule.latest_slot(tick, 0)) {
+    const Index length = schedule.extent().step;
+    const Index with_skew = length + schedule.array().rows + schedule.array().cols - 1;
+    const Index each = schedule.overlap() ? length : with_skew;
+    const bool is_last = latest->fold + 1 == schedule.folds();
+    counts.compute = latest->fold * each + std::min(latest->step + 1, is_last ? with_skew : each);
+  }
+  (schedule.mode().holds_operand() ? counts.load : counts.drain) = tick - counts.compute;
+  return counts;
+}
+
+SramCounts count_sram(const Schedule& schedule, Index tick) {
+  if (schedule.folds() == 0) return {};
+  const Index finished = schedule.folds_finished(tick);
+  EdgeTraffic traffic = traffic_of_whole_folds(schedule, finished);
+  for (Index fold = finished; fold < schedule.folds_started(tick); ++fold) {
+    add_fold_in_flight(traffic, schedule, fold, tick);
+  }
+  if (schedule.mode().dataflow == Dataflow::kInputStationary)
+    std::swap(traffic.west, traffic.north);
+  return {traffic.west, traffic.north, traffic.writes, traffic.reads};
+}
+
+double mapping_efficiency(const Schedule& schedule) {
+  if (schedule.folds() == 0) return 0;
+  return static_cast<double>(schedule.extent().row * schedule.extent().col) /
+         (static_cast<double>(schedule.folds()) * static_cast<double>(schedule.array().pes()));
+}
+
+}  // namespace systolic

@@ -1,0 +1,52 @@
+#include "streams/hardware.hpp"
+
+#include <fmt/format.h>
+
+#include "matrix/error.hpp"
+
+namespace systolic {
+namespace {
+
+std::optional<Index> parse_side(std::string_view text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
+  return parse_count(text);
+}
+
+void validate_size(ArraySize size) {
+  if (std::min(size.rows, size.cols) >= 1 && std::max(size.rows, size.cols) <= kMaxArraySide) {
+    return;
+  }
+  throw InputError(fmt::format(
+      "an array cannot be {}x{}; give it from 1 to {} rows and columns, as in --array 32x32",
+      size.rows, size.cols, kMaxArraySide));
+}
+
+}  // namespace
+
+ArraySize ArraySize::parse(std::string_view text) {
+  for (const std::string_view times : {"x", "X", "\u00D7"}) {
+    const std::size_t split = text.find(times);
+    if (split == std::string_view::npos) continue;
+    const auto rows = parse_side(text.substr(0, split));
+    const auto cols = parse_side(text.substr(split + times.size()));
+    if (!rows || !cols) break;
+    validate_size({*rows, *cols});
+    return {*rows, *cols};
+  }
+  const Index side = std::max<Index>(parse_side(text).value_or(32), 1);
+  throw InputError(fmt::format("{} is not an array size; write ROWSxCOLS, as in --array {}x{}",
+                               quote(text), side, side));
+}
+
+void Hardware::validate() const {
+  if (array) validate_size(*array);
+  if (readout == Readout::kShift && dataflow != Dataflow::kOutputStationary) {
+    throw InputError(fmt::format(
+        "--readout shift is for --dataflow os: under {} sums already leave through the south "
+        "edge; drop --readout or use --dataflow os",
+        kDataflowNames[dataflow]));
+  }
+}
+
+}  // namespace systolic

@@ -1,0 +1,158 @@
+#include "tests/support/helpers.hpp"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include "matrix/error.hpp"
+#include "matrix/formats/cells.hpp"
+#include "matrix/number_format.hpp"
+#include "matrix/random_matrix.hpp"
+
+namespace systolic::test {
+namespace {
+
+Word extreme_word(DType dtype, std::mt19937_64& random) {
+  if (dtype == DType::kBool) return random() % 2;
+  const int bits = bit_width(dtype);
+  const Word all = ~Word{0} >> (64 - bits);
+  const Word sign = Word{1} << (bits - 1);
+  std::vector<Word> choices{
+      0, sign, sign - 1, sign + 1, sign - 2, random() & all, (random() & all) >> (random() % bits)};
+  if (is_float(dtype)) {
+    const Word infinity = convert_number(HUGE_VAL, {{dtype}}).value();
+    choices.insert(choices.end(), {infinity, infinity | sign, infinity - 1, 1});
+  }
+  return choices[random() % choices.size()];
+}
+
+Matrix spiced_matrix(DType dtype, Index rows, Index cols, Spice spice, std::mt19937_64& random) {
+  Matrix matrix = random_matrix(dtype, rows, cols, random());
+  const auto rarity = 2 + random() % 12;
+  for (Index index = 0; index < matrix.size(); ++index) {
+    const Element at{index / cols, index % cols};
+    if (spice.extremes && random() % rarity == 0) matrix.set_word(at, extreme_word(dtype, random));
+    if (spice.absent && random() % 3 == 0) matrix.set_present(at, false);
+  }
+  return matrix;
+}
+
+}  // namespace
+
+Matrix matrix_of(std::string_view text, const Semiring& semiring) {
+  std::vector<Cell> rows;
+  std::vector<Cell> cells;
+  split_cells(text, '/', rows);
+  split_cells(rows.front().text, ',', cells);
+  Matrix matrix(semiring.dtype(), std::ssize(rows), std::ssize(cells));
+  for (Index row = 0; row < matrix.rows(); ++row) {
+    split_cells(rows[row].text, ',', cells);
+    for (Index col = 0; col < matrix.cols(); ++col) {
+      const std::string_view cell = cells.at(col).text;
+      matrix.set_present({row, col}, cell != "_");
+      if (cell != "_")
+        matrix.set_word({row, col}, parse_number(cell, semiring.value_rules()).value());
+    }
+  }
+  return matrix;
+}
+
+std::string text_of(const Matrix& matrix, bool integer_infinities) {
+  std::string text;
+  for (Index index = 0; index < matrix.size(); ++index) {
+    const Element at{index / matrix.cols(), index % matrix.cols()};
+    if (index > 0) text += at.col == 0 ? '/' : ',';
+    text += matrix.present(at)
+                ? format_number(matrix.word(at), {matrix.dtype(), integer_infinities})
+                : "_";
+  }
+  return text;
+}
+
+Problem problem_of(std::string_view a, std::string_view b, std::string_view semiring, DType dtype) {
+  const Semiring typed(OperatorPair::parse(semiring), dtype);
+  return {matrix_of(a, typed), matrix_of(b, typed), typed.operators()};
+}
+
+std::string input_error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+std::vector<DType> all_dtypes() {
+  std::vector<DType> dtypes(kDTypeNames.names.size());
+  std::ranges::transform(kDTypeNames.names, dtypes.begin(),
+                         [](std::string_view name) { return kDTypeNames.parse(name); });
+  return dtypes;
+}
+
+std::vector<OperatorPair> all_operator_pairs() {
+  std::vector<OperatorPair> pairs;
+  for (int add = 0; add < kAddOperatorCount; ++add) {
+    for (int mul = 0; mul < kOperatorCount; ++mul) {
+      pairs.push_back({static_cast<Operator>(add), static_cast<Operator>(mul)});
+    }
+  }
+  return pairs;
+}
+
+Problem random_problem(Shape shape, const Semiring& semiring, Spice spice,
+                       std::mt19937_64& random) {
+  Matrix a = spiced_matrix(semiring.dtype(), shape.m, shape.k, spice, random);
+  Matrix b = spiced_matrix(semiring.dtype(), shape.k, shape.n, spice, random);
+  return {std::move(a), std::move(b), semiring.operators()};
+}
+
+ScratchFolder::ScratchFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "systolic-test-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw RunError("cannot make a scratch folder");
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::filesystem::path ScratchFolder::write(const std::string& name,
+                                           std::string_view contents) const {
+  std::ofstream(path_ / name, std::ios::binary) << contents;
+  return path_ / name;
+}
+
+std::string ScratchFolder::read(const std::string& name) const {
+  std::ostringstream contents;
+  contents << std::ifstream(path_ / name, std::ios::binary).rdbuf();
+  return contents.str();
+}
+
+std::vector<std::string> ScratchFolder::names() const {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(path_)) {
+    names.push_back(entry.path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+ScratchFolder::Outcome ScratchFolder::shell(const std::string& command) const {
+  const ScratchFolder streams;
+  const int status =
+      std::system(fmt::format("cd '{0}' && ({1}\n) </dev/null >'{2}/out' 2>'{2}/err'",
+                              path_.string(), command, streams.path().string())
+                      .c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, streams.read("out"), streams.read("err")};
+}
+
+bool has_program(const std::string& name) {
+  return ScratchFolder().shell("command -v " + name).status == 0;
+}
+
+}  // namespace systolic::test
