@@ -14,12 +14,17 @@ endif()
 include(cmake/Library.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Verilate.cmake)
 
 # In dependency order; scripts/check-includes holds the sources to it.
 add_subdirectory(matrix)
 add_subdirectory(pe)
 add_subdirectory(streams)
 add_subdirectory(sim)
+add_subdirectory(rtl)
+add_subdirectory(workloads)
+add_subdirectory(report)
+add_subdirectory(cli)
 
 if(SYSTOLIC_BUILD_TESTS)
   enable_testing()

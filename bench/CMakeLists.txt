@@ -10,3 +10,11 @@ function(systolic_benchmark name)
   target_link_libraries(bench_${name} PRIVATE bench_harness ${ARGN})
   systolic_warnings(bench_${name})
 endfunction()
+
+find_library(GRAPHBLAS_LIBRARY graphblas REQUIRED)
+
+systolic_benchmark(engines systolic::workloads)
+systolic_benchmark(graphs systolic::workloads ${GRAPHBLAS_LIBRARY})
+systolic_benchmark(program systolic::workloads)
+add_dependencies(bench_program systolic-sim)
+target_compile_definitions(bench_program PRIVATE SYSTOLIC_PROGRAM="$<TARGET_FILE:systolic-sim>")

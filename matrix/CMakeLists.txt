@@ -7,11 +7,13 @@ systolic_library(matrix
   output_file.cpp
   random_matrix.cpp
   formats/cells.cpp
+  formats/edge_list.cpp
   formats/input_file.cpp
   formats/line_reader.cpp
   formats/matrix_file.cpp
   formats/matrix_market.cpp
   formats/npy.cpp
+  formats/sparse_entry.cpp
   formats/text_layout.cpp
   formats/text_matrix.cpp)
 target_link_libraries(systolic_matrix PRIVATE FastFloat::fast_float)

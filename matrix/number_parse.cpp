@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "matrix/number_format.hpp"
+
 namespace systolic {
 namespace {
 
@@ -189,6 +191,13 @@ std::optional<Word> convert_number(double value, const ValueRules& rules) {
       return to_word(rounded);
     }
   });
+}
+
+std::optional<Word> convert_number(Word word, Encoding from, const ValueRules& rules) {
+  const double real = to_double(word, from);
+  const bool needs_all_digits = from.dtype == DType::kInt64 && std::isfinite(real);
+  return needs_all_digits ? convert_number(from_word<std::int64_t>(word), rules)
+                          : convert_number(real, rules);
 }
 
 std::string explain_refusal(std::string_view text, const ValueRules& rules) {

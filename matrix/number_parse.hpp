@@ -29,6 +29,7 @@ std::optional<Word> parse_number(std::string_view text, const ValueRules& rules)
 /// As `parse_number`, for a value that is already binary.
 std::optional<Word> convert_number(std::int64_t value, const ValueRules& rules);
 std::optional<Word> convert_number(double value, const ValueRules& rules);
+std::optional<Word> convert_number(Word word, Encoding from, const ValueRules& rules);
 
 /// Why `parse_number` refused `text`, and the way out.
 std::string explain_refusal(std::string_view text, const ValueRules& rules);

@@ -112,4 +112,20 @@ Semiring::Semiring(OperatorPair operators, DType dtype)
   if (is_float(dtype) && operand_zero_ == 0) zero_bits_ = ~(Word{1} << (bit_width(dtype) - 1));
 }
 
+std::optional<Word> Semiring::add_operands(Word a, Word b) const {
+  const auto widen = [&](Word word) {
+    return convert_number(word, operand_encoding(), {sum_encoding()}).value();
+  };
+  const Word sum = add(widen(a), widen(b));
+  if (is_integer(dtype_) && operators_.add <= kTimes) {
+    const double x = to_double(a, operand_encoding());
+    const double y = to_double(b, operand_encoding());
+    const double exact = operators_.add == kPlus ? x + y : x * y;
+    // A wrapped sum is off by at least 2^32, and never by a mere rounding error.
+    const double error = std::fabs(exact - to_double(sum, sum_encoding()));
+    if (error > 0x1p31) return std::nullopt;
+  }
+  return convert_number(sum, sum_encoding(), value_rules());
+}
+
 }  // namespace systolic

@@ -21,6 +21,8 @@ struct OperatorPair {
   std::string name() const;
   bool zero_is_infinite() const { return add == Operator::kMin || add == Operator::kMax; }
   bool add_is_logical() const { return add >= Operator::kOr && add <= Operator::kXor; }
+  /// The element type when no file or flag gives one.
+  DType default_dtype() const { return add_is_logical() ? DType::kBool : DType::kInt64; }
   bool operator==(const OperatorPair&) const = default;
 };
 
@@ -64,6 +66,8 @@ class Semiring {
   /// Two operands to a product in the accumulator's type.
   Word multiply(Word a, Word b) const { return multiply_(a, b, zero_); }
   Word add(Word sum, Word product) const { return add_(sum, product); }
+  /// ADD on two operands, for entries that a file repeats; empty if the sum does not fit one.
+  std::optional<Word> add_operands(Word a, Word b) const;
 
  private:
   OperatorPair operators_;

@@ -6,6 +6,15 @@
 
 namespace systolic {
 
+Counts& Counts::operator+=(const Counts& other) {
+  ticks = {ticks.load + other.ticks.load, ticks.compute + other.ticks.compute,
+           ticks.drain + other.ticks.drain, ticks.stall + other.ticks.stall};
+  sram = {sram.a_reads + other.sram.a_reads, sram.b_reads + other.sram.b_reads,
+          sram.c_writes + other.sram.c_writes, sram.c_reads + other.sram.c_reads};
+  macs += other.macs;
+  return *this;
+}
+
 void check_window(PeWindow window, ArraySize array) {
   const PeWindow inside{window.rows.within({0, array.rows}), window.cols.within({0, array.cols})};
   if (window != inside || window.size() == 0) {

@@ -27,6 +27,7 @@ struct Counts {
   SramCounts sram;
   MacCounts macs;
 
+  Counts& operator+=(const Counts& other);
   bool operator==(const Counts&) const = default;
 };
 

@@ -7,8 +7,13 @@
 namespace systolic {
 
 Problem::Problem(Matrix a, Matrix b, OperatorPair operators)
-    : a_(std::make_shared<const Matrix>(std::move(a))),
-      b_(std::make_shared<const Matrix>(std::move(b))),
+    : Problem(std::make_shared<const Matrix>(std::move(a)),
+              std::make_shared<const Matrix>(std::move(b)), operators) {}
+
+Problem::Problem(std::shared_ptr<const Matrix> a, std::shared_ptr<const Matrix> b,
+                 OperatorPair operators)
+    : a_(std::move(a)),
+      b_(std::move(b)),
       semiring_(operators, a_->dtype()),
       has_absent_entries_(a_->has_absent_entries() || b_->has_absent_entries()) {
   if (a_->dtype() != b_->dtype()) {

@@ -13,6 +13,8 @@ class Problem {
  public:
   /// Throws an InputError unless the operands have one element type and shapes that fit.
   Problem(Matrix a, Matrix b, OperatorPair operators = {});
+  /// For operands that serve in several products.
+  Problem(std::shared_ptr<const Matrix> a, std::shared_ptr<const Matrix> b, OperatorPair operators);
 
   const Matrix& a() const { return *a_; }
   const Matrix& b() const { return *b_; }

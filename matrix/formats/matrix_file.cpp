@@ -18,6 +18,13 @@ std::string extension_of(const std::filesystem::path& path) {
 }  // namespace
 
 std::unique_ptr<MatrixFile> open_matrix_file(InputFile file, const TextOptions& options) {
+  return open_matrix_file(std::move(file), [&](LineReader lines) {
+    return open_text_matrix(std::move(lines), options);
+  });
+}
+
+std::unique_ptr<MatrixFile> open_matrix_file(
+    InputFile file, const std::function<std::unique_ptr<MatrixFile>(LineReader)>& open_text) {
   const std::string start = file.read(0, 8);
   const std::string extension = extension_of(file.name());
   if (start.starts_with(kNpyMagic) || extension == "npy") return open_npy(std::move(file));
@@ -30,7 +37,7 @@ std::unique_ptr<MatrixFile> open_matrix_file(InputFile file, const TextOptions& 
   if (has_matrix_market_banner(lines) || extension == "mtx") {
     return open_matrix_market(std::move(lines));
   }
-  return open_text_matrix(std::move(lines), options);
+  return open_text(std::move(lines));
 }
 
 MatrixFormat format_for_output(const std::filesystem::path& path) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "matrix/formats/input_file.hpp"
+#include "matrix/formats/line_reader.hpp"
 #include "matrix/matrix.hpp"
 #include "matrix/number_parse.hpp"
 #include "matrix/output_file.hpp"
@@ -41,6 +41,8 @@ class MatrixFile {
   /// The type that the file asks for. Text gives `int64` if every value is written as a whole
   /// number, which with `infinity_is_whole` an infinity is too.
   virtual DType natural_dtype(bool infinity_is_whole) const = 0;
+  /// The longer of the matrix's two sides, known before any memory is taken for it.
+  virtual Index longest_side() const = 0;
   virtual Matrix read(const ReadRules& rules) = 0;
   /// What was skipped or assumed, for the user.
   virtual std::vector<std::string> notes() const { return {}; }
@@ -48,6 +50,9 @@ class MatrixFile {
 
 /// Opens text, NumPy or Matrix Market, told apart by content.
 std::unique_ptr<MatrixFile> open_matrix_file(InputFile file, const TextOptions& options = {});
+/// The same, but leaves what is neither NumPy nor Matrix Market to `open_text`.
+std::unique_ptr<MatrixFile> open_matrix_file(
+    InputFile file, const std::function<std::unique_ptr<MatrixFile>(LineReader)>& open_text);
 
 enum class MatrixFormat { kCsv, kTsv, kNpy, kMatrixMarket };
 

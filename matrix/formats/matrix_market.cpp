@@ -4,6 +4,7 @@
 
 #include "matrix/error.hpp"
 #include "matrix/formats/cells.hpp"
+#include "matrix/formats/sparse_entry.hpp"
 #include "matrix/number_format.hpp"
 
 namespace systolic {
@@ -46,14 +47,18 @@ class MatrixMarketFile final : public MatrixFile {
     return kinds_.natural_dtype(infinity_is_whole);
   }
 
+  Index longest_side() const override { return std::max(rows_, cols_); }
+
   Matrix read(const ReadRules& rules) override {
+    check_matrix_size(lines_.name(), rows_, cols_, rules.values.encoding.dtype);
     Matrix matrix(rules.values.encoding.dtype, rows_, cols_);
     if (layout_ == Layout::kCoordinate) matrix.clear_presence();
     for_each_entry([&](Element at, std::string_view value) {
-      store(matrix, at, value, rules);
+      store_entry(matrix, at, value, rules, lines_, std::ssize(cells_));
       if (symmetry_ == Symmetry::kGeneral || at.row == at.col) return;
       const bool negates = symmetry_ == Symmetry::kSkew;
-      store(matrix, {at.col, at.row}, negates ? negated(value) : value, rules);
+      store_entry(matrix, {at.col, at.row}, negates ? negated(value) : value, rules, lines_,
+                  std::ssize(cells_));
     });
     return matrix;
   }
@@ -109,12 +114,11 @@ class MatrixMarketFile final : public MatrixFile {
     expect_cells(is_array ? 2 : 3, is_array ? "rows columns" : "rows columns entries");
     rows_ = count_in(0);
     cols_ = count_in(1);
-    check_matrix_size(fmt::format("{}, line {}: the matrix", lines_.name(), lines_.line_number()),
-                      rows_, cols_, DType::kFloat64);
     if (symmetry_ != Symmetry::kGeneral && rows_ != cols_) {
       lines_.fail(0, fmt::format("a {}x{} matrix cannot be symmetric", rows_, cols_));
     }
     if (!is_array) return count_in(2);
+    check_matrix_size(lines_.name(), rows_, cols_, DType::kFloat64);
     if (symmetry_ == Symmetry::kGeneral) return rows_ * cols_;
     return rows_ * (rows_ + (symmetry_ == Symmetry::kSkew ? -1 : 1)) / 2;
   }
@@ -161,21 +165,6 @@ class MatrixMarketFile final : public MatrixFile {
                                  "line of sizes is wrong",
                                  declared, found));
     }
-  }
-
-  void store(Matrix& matrix, Element at, std::string_view value, const ReadRules& rules) const {
-    auto word = parse_number(value, rules.values);
-    if (!word) lines_.fail(std::ssize(cells_), explain_refusal(value, rules.values));
-    if (layout_ == Layout::kCoordinate && matrix.present(at)) {
-      word = rules.combine ? rules.combine(matrix.word(at), *word) : std::nullopt;
-      if (!word) {
-        lines_.fail(0, fmt::format("this entry repeats an earlier one, and the two cannot be "
-                                   "combined in {}; remove one or choose a wider --dtype",
-                                   kDTypeNames[matrix.dtype()]));
-      }
-    }
-    matrix.set_word(at, *word);
-    matrix.set_present(at, true);
   }
 
   LineReader lines_;

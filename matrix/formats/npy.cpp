@@ -52,6 +52,8 @@ class NpyFile final : public MatrixFile {
 
   DType natural_dtype(bool /*infinity_is_whole*/) const override { return type_.natural; }
 
+  Index longest_side() const override { return shape_.empty() ? 1 : std::ranges::max(shape_); }
+
   Matrix read(const ReadRules& rules) override {
     Index rows = shape_.size() == 2 ? shape_.front() : 1;
     Index cols = shape_.empty() ? 1 : shape_.back();

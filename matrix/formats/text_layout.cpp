@@ -94,15 +94,6 @@ void split_rows(Rows& rows, char separator) {
   }
 }
 
-bool is_heading(const Row& row, char separator) {
-  // Split at spaces, a title such as "Weights of layer 2" has a number among its cells.
-  if (separator == kSpaces && row.size() > 2 && is_word(row.cells[0]) && is_word(row.cells[1])) {
-    return true;
-  }
-  return std::ranges::none_of(row.cells,
-                              [](const Cell& cell) { return resembles_number(cell.text); });
-}
-
 /// Whether `cell_at(0)` to `cell_at(count - 1)` are `first`, `first + 1` and so on.
 template <class CellAt>
 bool counts_up(Index first, Index count, const CellAt& cell_at) {
@@ -125,7 +116,7 @@ class LayoutDetector {
   }
 
   TextLayout detect() {
-    while (!rows_.empty() && is_heading(rows_.front(), layout_.separator)) skip_heading();
+    while (!rows_.empty() && is_heading(rows_.front().cells, layout_.separator)) skip_heading();
     require_data();
     find_margin();
     const bool has_header = header_cells_ > 1 && header_cells_ + 1 >= rows_.front().size();
@@ -236,6 +227,17 @@ class LayoutDetector {
 };
 
 }  // namespace
+
+bool is_heading(const std::vector<Cell>& cells, char separator) {
+  // Split at spaces, a title such as "Weights of layer 2" has a number among its cells.
+  if (separator == kSpaces && cells.size() > 2 && is_word(cells[0]) && is_word(cells[1]))
+    return true;
+  return std::ranges::none_of(cells, [](const Cell& cell) { return resembles_number(cell.text); });
+}
+
+std::string describe_headings(Index rows) {
+  return fmt::format("{} title or header row{}", rows, rows == 1 ? "" : "s");
+}
 
 bool has_content(std::string_view line) {
   // 0x1A is the end-of-file mark that DOS programs append.

@@ -26,6 +26,10 @@ struct TextLayout {
 /// it, where two readings are likely.
 TextLayout detect_layout(LineReader& lines, const TextOptions& options);
 
+/// Whether a row above the data is a title or a header. A mistyped number is neither.
+bool is_heading(const std::vector<Cell>& cells, char separator);
+std::string describe_headings(Index rows);
+
 /// Whether a line, without its comment, holds more than separators and space.
 bool has_content(std::string_view line);
 

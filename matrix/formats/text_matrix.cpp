@@ -37,6 +37,8 @@ class TextMatrix final : public MatrixFile {
     return kinds_.natural_dtype(infinity_is_whole);
   }
 
+  Index longest_side() const override { return std::max(rows_, layout_.cols); }
+
   Matrix read(const ReadRules& rules) override {
     const DType dtype = rules.values.encoding.dtype;
     check_matrix_size(lines_.name(), rows_, layout_.cols, dtype);
@@ -53,10 +55,7 @@ class TextMatrix final : public MatrixFile {
 
   std::vector<std::string> notes() const override {
     std::vector<std::string> skipped;
-    if (layout_.heading_rows > 0) {
-      skipped.push_back(fmt::format("{} title or header row{}", layout_.heading_rows,
-                                    layout_.heading_rows == 1 ? "" : "s"));
-    }
+    if (layout_.heading_rows > 0) skipped.push_back(describe_headings(layout_.heading_rows));
     if (layout_.margin > 0) skipped.emplace_back("the empty columns on the left");
     if (layout_.has_labels) skipped.emplace_back("the column of row labels");
     if (skipped.empty()) return {};

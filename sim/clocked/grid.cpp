@@ -7,9 +7,14 @@
 
 namespace systolic {
 
+constexpr Index kMaxRows = Index{1} << kHopsBits;
+
+bool GridLimit::allows(ArraySize array) const {
+  return array.pes() <= side * side && array.rows <= kMaxRows;
+}
+
 void GridLimit::check(ArraySize array) const {
-  constexpr Index kMaxRows = Index{1} << kHopsBits;
-  if (array.pes() <= side * side && array.rows <= kMaxRows) return;
+  if (allows(array)) return;
   throw InputError(fmt::format(
       "a {}x{} array is beyond the {} engine, which builds up to {} PEs ({}x{}) in up to {} rows; "
       "fold the problem with a smaller --array, or use --engine fast",

@@ -36,6 +36,7 @@ struct GridLimit {
   std::string_view engine;
   Index side = 0;  ///< The limit is a square of this side, or any shape with as many PEs.
 
+  bool allows(ArraySize array) const;
   /// Throws an InputError that gives the way out.
   void check(ArraySize array) const;
 };

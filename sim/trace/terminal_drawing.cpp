@@ -128,9 +128,8 @@ void TerminalDrawing::on_tick(const Snapshot& before, const Snapshot& after) {
   }
   const Schedule& schedule = streams_.schedule();
   std::string frame = std::exchange(started_, true) ? "" : legend();
-  frame += fmt::format("tick {} of {}: {}, fold {} of 0..{}\n", after.tick, schedule.total_ticks(),
-                       kPhaseNames[schedule.phase(after.tick)], schedule.fold_at(after.tick),
-                       schedule.folds() - 1);
+  frame += fmt::format("tick {} of {}: {}, fold {}\n", after.tick, schedule.total_ticks(),
+                       kPhaseNames[schedule.phase(after.tick)], schedule.fold_at(after.tick));
   frame += north_queue(after.tick);
 
   const Index cols = window_.cols.size();

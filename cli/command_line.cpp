@@ -1,0 +1,148 @@
+#include "cli/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <map>
+
+#include "matrix/error.hpp"
+#include "matrix/number_parse.hpp"
+
+namespace systolic::cli {
+namespace {
+
+std::map<const CLI::App*, std::function<int()>> actions;
+
+constexpr std::size_t kHelpColumn = 30;
+
+std::string wrapped(const std::string& text) {
+  constexpr std::size_t kWidth = 100 - kHelpColumn;
+  std::string lines = text;
+  for (std::size_t start = 0; lines.size() - start > kWidth;) {
+    const std::size_t space = lines.rfind(' ', start + kWidth);
+    if (space == std::string::npos || space < start) break;
+    lines[space] = '\n';
+    start = space + 1;
+  }
+  return lines;
+}
+
+template <class Action>
+void naming_flag(const std::string& name, const Action& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    if (!name.starts_with('-')) throw;
+    throw InputError(fmt::format("{}: {}", name, error.what()));
+  }
+}
+
+Index parse_bounded(const std::string& text, Index least, Index most) {
+  const auto value = parse_count(text);
+  if (value && *value >= least && *value <= most) return *value;
+  throw InputError(fmt::format("{} is not a whole number from {} to {}", quote(text), least, most));
+}
+
+std::string command_names(const CLI::App& app) {
+  std::vector<std::string> names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+/// The innermost command that was given. The ones around it must have had no flag of their own,
+/// which would be ignored.
+const CLI::App& chosen_command(const CLI::App& app) {
+  for (const std::string& extra : app.remaining()) {
+    if (extra.starts_with('-') || command_names(app).empty()) {
+      throw InputError(fmt::format("unexpected argument {}; --help lists the flags", quote(extra)));
+    }
+    throw InputError(
+        fmt::format("unknown command {}; choose from {}", quote(extra), command_names(app)));
+  }
+  if (app.get_subcommands().empty()) return app;
+  const CLI::App& inner = *app.get_subcommands().front();
+  for (const CLI::Option* option : app.parse_order()) {
+    throw InputError(
+        fmt::format("put {} after the command {}", option->get_name(), inner.get_name()));
+  }
+  return chosen_command(inner);
+}
+
+}  // namespace
+
+Command Command::add_command(const std::string& name, const std::string& description) {
+  return Command(*app_->add_subcommand(name, description)->group("Commands")->footer(""));
+}
+
+void Command::examples(const std::string& text) { app_->footer("Examples:\n" + text); }
+
+void Command::option(const std::string& name, const std::string& value_name,
+                     const std::string& help, const Handler& handler, bool required) {
+  const auto take = [name, handler](const CLI::results_t& values) {
+    naming_flag(name, [&] { handler(values.back()); });
+    return true;
+  };
+  app_->add_option(name, take, wrapped(help))
+      ->type_name(value_name)
+      ->group(group_)
+      ->required(required)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+void Command::count(const std::string& name, const std::string& help, Index least, Index most,
+                    const std::function<void(Index)>& handler) {
+  option(name, "N", help,
+         [=](const std::string& text) { handler(parse_bounded(text, least, most)); });
+}
+
+void Command::two_counts(const std::string& name, const std::string& value_name,
+                         const std::string& help,
+                         const std::function<void(Index, Index)>& handler) {
+  const auto take = [name, handler](const CLI::results_t& values) {
+    constexpr Index kMost = std::numeric_limits<Index>::max();
+    naming_flag(name, [&] {
+      handler(parse_bounded(values.at(0), 0, kMost), parse_bounded(values.at(1), 0, kMost));
+    });
+    return true;
+  };
+  app_->add_option(name, take, wrapped(help))->type_name(value_name)->type_size(2)->group(group_);
+}
+
+void Command::flag(const std::string& name, const std::string& help, bool& target) {
+  app_->add_flag(name, target, wrapped(help))->group(group_);
+}
+
+void Command::on_run(const std::function<int()>& action) { actions[app_] = action; }
+
+std::string Command::list_choices(std::span<const std::string_view> names) {
+  return fmt::format(" [{}]", fmt::join(names, " "));
+}
+
+int run_command_line(int argc, char** argv, const std::function<void(Command)>& define) {
+  CLI::App app(
+      "Simulates a systolic array multiplying two matrices, tick by tick, over any semiring.",
+      "systolic-sim");
+  app.set_version_flag("--version", "systolic-sim " SYSTOLIC_VERSION);
+  app.allow_extras()->require_subcommand(0, 1);
+  app.get_formatter()->column_width(kHelpColumn);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  // The actions own the commands' open files, which must be closed however this ends.
+  const std::unique_ptr<decltype(actions), void (*)(decltype(actions)*)> forget(
+      &actions, [](auto* table) { table->clear(); });
+  define(Command(app));
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; --help lists the flags", error.what()));
+  }
+  const CLI::App& command = chosen_command(app);
+  if (!actions.contains(&command)) {
+    throw InputError(fmt::format("{} needs a command; choose from {}", command.get_name(),
+                                 command_names(command)));
+  }
+  return actions.at(&command)();
+}
+
+}  // namespace systolic::cli

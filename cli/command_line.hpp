@@ -1,0 +1,62 @@
+#pragma once
+
+// A thin face on CLI11, which takes long enough to compile that only one file includes it.
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "matrix/dtype.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace systolic::cli {
+
+/// The program or one of its commands. An InputError from a flag's handler gets the flag's name.
+class Command {
+ public:
+  using Handler = std::function<void(const std::string&)>;
+
+  explicit Command(CLI::App& app) : app_(&app) {}
+
+  Command add_command(const std::string& name, const std::string& description);
+  /// The heading in `--help` for the flags that follow.
+  void group(const std::string& heading) { group_ = heading; }
+  void examples(const std::string& text);
+
+  /// A name without dashes is a positional argument.
+  void option(const std::string& name, const std::string& value_name, const std::string& help,
+              const Handler& handler, bool required = false);
+  /// A whole number from `least` to `most`.
+  void count(const std::string& name, const std::string& help, Index least, Index most,
+             const std::function<void(Index)>& handler);
+  void two_counts(const std::string& name, const std::string& value_name, const std::string& help,
+                  const std::function<void(Index, Index)>& handler);
+  void flag(const std::string& name, const std::string& help, bool& target);
+
+  template <class Enum, std::size_t Count, class Target>
+  void choice(const std::string& name, const std::string& help, const EnumNames<Enum, Count>& names,
+              Target& target, bool required = false) {
+    option(
+        name, "NAME", help + list_choices(names.names),
+        [&names, &target](const std::string& text) { target = names.parse(text); }, required);
+  }
+
+  /// What to do if this is the command that was given. It returns the exit status.
+  void on_run(const std::function<int()>& action);
+
+ private:
+  static std::string list_choices(std::span<const std::string_view> names);
+
+  CLI::App* app_;
+  std::string group_ = "Options";
+};
+
+/// Parses the arguments for the commands that `define` adds, and runs the one given. A fault in
+/// the arguments is an InputError.
+int run_command_line(int argc, char** argv, const std::function<void(Command)>& define);
+
+}  // namespace systolic::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/command_line.hpp"
+#include "cli/console.hpp"
+
+namespace systolic::cli {
+
+/// Multiplying is the program's own job; the others are commands under it.
+void define_multiply(Command program, Console& console);
+void define_streams(Command program, Console& console);
+void define_semirings(Command program);
+void define_graph(Command program, Console& console);
+void define_rtl(Command program, Console& console);
+
+}  // namespace systolic::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "sim/engine.hpp"
+#include "sim/trace/terminal_drawing.hpp"
+#include "workloads/messages.hpp"
+
+namespace systolic::cli {
+
+/// Standard error: summaries, notes, warnings, errors and the progress bar.
+class Console {
+ public:
+  Console();
+
+  /// Leaves only warnings and errors.
+  bool quiet = false;
+
+  void print(const std::string& text);
+  void note(const std::string& text);
+  void warn(const std::string& text);
+  void error(const std::string& text);
+
+  Messages messages();
+  /// Shows a bar once the work has taken a second. Null if there is no terminal to show it on.
+  Progress progress();
+  void clear_progress();
+  Terminal terminal() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void labelled(std::string_view label, int colour, const std::string& text);
+
+  bool is_terminal_;
+  bool colour_;
+  bool bar_is_showing_ = false;
+  Clock::time_point next_redraw_;
+};
+
+}  // namespace systolic::cli

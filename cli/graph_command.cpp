@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "report/json_report.hpp"
+#include "report/summary.hpp"
+
+namespace systolic::cli {
+namespace {
+
+void add_graph_flags(Command& command, GraphJob& job) {
+  GraphSource& graph = job.graph;
+  command.choice("algorithm", "What to compute", kGraphAlgorithmNames, job.algorithm,
+                 /*required=*/true);
+  command.option(
+      "file", "FILE", "Matrix Market, an edge list of \"u v [weight]\", or a dense matrix",
+      [&graph](const std::string& path) { graph.path = path; }, /*required=*/true);
+  command.group("Graph");
+  command.count("--source", "The vertex that sssp and bfs start from; vertices count from 0", 0,
+                std::numeric_limits<Index>::max(), [&job](Index vertex) { job.source = vertex; });
+  command.two_counts(
+      "--path", "U V",
+      "Print a shortest route from U to V in place of the distances (apsp, sssp, bfs)",
+      [&job](Index from, Index to) {
+        job.route = {from, to};
+      });
+  command.flag("--undirected", "Every edge goes both ways", graph.undirected);
+  command.choice("--format", "How to read a text file; by default its shape decides",
+                 kGraphLayoutNames, graph.layout);
+  command.option(
+      "--zero-edges", "yes|no",
+      "Whether a 0 is an edge (default: no in a dense matrix without inf, else yes)",
+      [&graph](const std::string& text) { graph.zeros_are_edges = parse_yes_or_no(text); });
+  add_dtype_flag(command, graph.dtype);
+  add_text_flags(command, graph.text, graph.text);
+}
+
+void print_route(const GraphJob& job, const std::vector<Index>& route, Console& console) {
+  if (route.empty()) {
+    return console.warn(
+        fmt::format("there is no route from {} to {}", job.route->first, job.route->second));
+  }
+  console.clear_progress();
+  OutputFile out("-");
+  out.write(fmt::format("{}\n", fmt::join(route, ",")));
+  out.commit();
+}
+
+}  // namespace
+
+void define_graph(Command program, Console& console) {
+  const auto job = std::make_shared<GraphJob>();
+  const auto outputs = std::make_shared<Outputs>(console);
+  Command command = program.add_command("graph", "Run a graph algorithm as semiring products");
+  add_graph_flags(command, *job);
+  add_machine_flags(command, job->machine);
+  outputs->add_to(command);
+  command.examples(
+      "  systolic-sim graph apsp roads.edges --undirected --array 32x32\n"
+      "  systolic-sim graph sssp roads.edges --path 0 5\n"
+      "  systolic-sim graph triangles friends.mtx --report cost.json");
+  command.on_run([job, outputs, &console] {
+    outputs->open({job->graph.path});
+    job->machine.progress = console.progress();
+    const GraphResult result = run_graph_job(*job, console.messages());
+    if (!result.route || outputs->result_goes_to_file()) {
+      outputs->write_result(result.values, result.integer_infinities);
+    }
+    if (result.route) print_route(*job, *result.route, console);
+    outputs->write_report([&] { return json_report(*job, result); });
+    if (result.totals.overflow)
+      console.warn(overflow_warning(*result.totals.semiring, "a path's value"));
+    return outputs->finish(summary(*job, result), result.totals.checks);
+  });
+}
+
+}  // namespace systolic::cli

@@ -1,0 +1,52 @@
+#include <csignal>
+#include <new>
+
+#include "cli/commands.hpp"
+#include "matrix/error.hpp"
+#include "matrix/output_file.hpp"
+
+namespace {
+
+using namespace systolic;
+
+void remove_drafts_and_die(int number) {
+  OutputFile::remove_all_drafts();
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void handle_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // As under nohup.
+    action.sa_handler = remove_drafts_and_die;
+    sigaction(number, &action, nullptr);
+  }
+  // So that a file-size limit is a failed write, with a message.
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  handle_signals();
+  cli::Console console;
+  try {
+    return cli::run_command_line(argc, argv, [&](const cli::Command& program) {
+      cli::define_multiply(program, console);
+      cli::define_streams(program, console);
+      cli::define_semirings(program);
+      cli::define_graph(program, console);
+      cli::define_rtl(program, console);
+    });
+  } catch (const InputError& error) {
+    console.error(error.what());
+    return 2;
+  } catch (const std::bad_alloc&) {
+    console.error("out of memory; use smaller operands, a narrower --dtype or a smaller --array");
+  } catch (const std::exception& error) {
+    console.error(error.what());
+  }
+  return 1;
+}

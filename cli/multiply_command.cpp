@@ -1,0 +1,129 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "matrix/error.hpp"
+#include "report/json_report.hpp"
+#include "report/summary.hpp"
+
+namespace systolic::cli {
+namespace {
+
+class MultiplyCommand {
+ public:
+  explicit MultiplyCommand(Console& console) : console_(console), outputs_(console) {}
+
+  void add_to(Command& command) {
+    problem_.add_to(command);
+    add_write_back_flags(command);
+    add_machine_flags(command, options_.machine);
+    command.count("--ticks", "Stop after this tick, and print C as it then stands", 0,
+                  std::numeric_limits<Index>::max(),
+                  [this](Index tick) { options_.stop_after_tick = tick; });
+    add_trace_flags(command);
+    outputs_.add_to(command);
+  }
+
+  int run() {
+    const ProblemSource source = problem_.source();
+    options_.machine.hardware.validate();
+    settle_traces();
+    Paths inputs = problem_.inputs();
+    for (const auto* path : {&mask_, &addend_}) {
+      if (*path) inputs.push_back(**path);
+    }
+    outputs_.open(inputs, options_.traces.paths());
+
+    const Problem problem = load_problem(source, console_.messages());
+    load_write_back(problem.semiring(), source.a.text);
+    options_.machine.progress = console_.progress();
+    const ProductResult result = run_product(problem, options_, console_.messages());
+
+    outputs_.write_result(result.c, problem.semiring().integer_infinities());
+    outputs_.write_report([&] { return json_report(problem, result); });
+    if (const auto at = result.overflow) {
+      console_.warn(
+          overflow_warning(problem.semiring(), fmt::format("C[{}][{}]", at->row, at->col)));
+    }
+    return outputs_.finish(summary(problem, result), result.checks);
+  }
+
+ private:
+  void add_write_back_flags(Command& command) {
+    command.group("GraphBLAS: C<M> = C ADD A*B");
+    command.option("--mask", "FILE", "Write only the outputs where this matrix is non-zero",
+                   [this](const std::string& path) { mask_ = path; });
+    command.flag("--complement-mask", "Write only the other outputs",
+                 options_.write_back.complement_mask);
+    command.option("--accumulate", "FILE", "ADD the product to this matrix",
+                   [this](const std::string& path) { addend_ = path; });
+  }
+
+  void add_trace_flags(Command& command) {
+    TraceOptions& traces = options_.traces;
+    command.group("Traces");
+    command.flag("--trace", "Write trace.vcd and trace.gtkw, and draw each tick if the array fits",
+                 trace_);
+    command.option("--vcd", "FILE", "Write the waveform here",
+                   [&traces](const std::string& path) { traces.vcd = path; });
+    command.option("--trace-events", "FILE", "Write a JSON line for each product made",
+                   [&traces](const std::string& path) { traces.events = path; });
+    command.option(
+        "--trace-ticks", "A:B", "Trace only these ticks, both ends included",
+        [&traces](const std::string& text) { traces.ticks = parse_inclusive_range(text); });
+    command.option("--trace-pes", "R0:R1,C0:C1", "Trace only these rows and columns of PEs",
+                   [&traces](const std::string& text) { traces.pes = parse_pe_window(text); });
+    command.flag("--force-trace", "Write a trace even if it is estimated above 1 GiB",
+                 traces.allow_large);
+  }
+
+  void settle_traces() {
+    TraceOptions& traces = options_.traces;
+    if (trace_) {
+      traces.vcd = traces.vcd.value_or("trace.vcd");
+      traces.gtkw = std::filesystem::path(*traces.vcd).replace_extension(".gtkw");
+      if (!console_.quiet) traces.terminal = console_.terminal();
+    }
+    if ((traces.ticks || traces.pes) && !traces.any()) {
+      throw InputError("a window needs a trace to apply to; add --trace, --vcd or --trace-events");
+    }
+  }
+
+  /// These files are read with A's text flags.
+  void load_write_back(const Semiring& semiring, const TextOptions& text) {
+    WriteBack& write_back = options_.write_back;
+    if (write_back.complement_mask && !mask_) throw InputError("--complement-mask needs a --mask");
+    const auto load = [&](const std::filesystem::path& path, const Semiring& rules) {
+      return std::make_shared<const Matrix>(load_matrix({path, text}, rules, console_.messages()));
+    };
+    if (mask_) write_back.mask = load(*mask_, {OperatorPair::parse("boolean"), DType::kBool});
+    if (addend_) {
+      write_back.addend = load(*addend_, {semiring.operators(), semiring.sum_encoding().dtype});
+    }
+  }
+
+  Console& console_;
+  ProblemFlags problem_;
+  ProductOptions options_;
+  Outputs outputs_;
+  bool trace_ = false;
+  std::optional<std::filesystem::path> mask_;
+  std::optional<std::filesystem::path> addend_;
+};
+
+}  // namespace
+
+void define_multiply(Command program, Console& console) {
+  const auto job = std::make_shared<MultiplyCommand>(console);
+  job->add_to(program);
+  program.examples(
+      "  systolic-sim --a a.csv --b b.csv --trace\n"
+      "  systolic-sim --a roads.csv --b roads.csv --semiring tropical --check rtl\n"
+      "  systolic-sim --m 512 --k 512 --n 512 --dtype int8 --array 32x32 --dataflow ws --overlap "
+      "\\\n"
+      "      --out c.npy --report report.json\n"
+      "  systolic-sim graph --help");
+  program.on_run([job] { return job->run(); });
+}
+
+}  // namespace systolic::cli

@@ -1,0 +1,61 @@
+#include "cli/outputs.hpp"
+
+#include <fmt/format.h>
+
+#include "matrix/error.hpp"
+
+namespace systolic::cli {
+
+void Outputs::add_to(Command& command, bool with_report) {
+  command.group("Output");
+  command.option(
+      "--out", "FILE",
+      "Write the result here, not to standard output; a matrix as .csv, .tsv, .npy or .mtx",
+      [this](const std::string& path) { result_path_ = path; });
+  if (with_report) {
+    command.option("--report", "FILE", "Write a JSON report",
+                   [this](const std::string& path) { report_path_ = path; });
+  }
+  add_quiet_flag(command, console_);
+}
+
+void Outputs::open(const Paths& inputs, Paths others) {
+  others.push_back(result_path_);
+  if (report_path_) others.push_back(*report_path_);
+  check_outputs_are_distinct(others, inputs);
+  format_ = format_for_output(result_path_);
+  result_.emplace(result_path_);
+  if (report_path_) report_.emplace(*report_path_);
+}
+
+OutputFile& Outputs::csv_result() {
+  if (format_ == MatrixFormat::kCsv) return *result_;
+  throw InputError("--out: this command's result is comma-separated text; end the name in .csv");
+}
+
+void Outputs::write_result(const Matrix& matrix, bool integer_infinities) {
+  console_.clear_progress();
+  write_matrix(*result_, format_, matrix, integer_infinities);
+  result_->flush();
+}
+
+void Outputs::write_report(const std::function<std::string()>& make_report) {
+  if (report_) report_->write(make_report());
+}
+
+int Outputs::finish(const std::string& summary, const CheckResults& checks) {
+  console_.clear_progress();
+  result_->flush();
+  if (report_) report_->commit();
+  const bool keeps_result = checks.all_agree() || result_->writes_in_place();
+  if (keeps_result) result_->commit();
+  console_.print(summary);
+  for (const auto& [check, difference] : checks) {
+    if (!difference) continue;
+    console_.error(fmt::format("the {} check disagrees: {}", kCheckNames[check], *difference));
+  }
+  if (!keeps_result) console_.error(fmt::format("{} was not written", result_path_.string()));
+  return checks.all_agree() ? 0 : 1;
+}
+
+}  // namespace systolic::cli

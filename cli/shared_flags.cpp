@@ -1,0 +1,151 @@
+#include "cli/shared_flags.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <charconv>
+
+#include "matrix/error.hpp"
+
+namespace systolic::cli {
+namespace {
+
+std::uint64_t parse_seed(const std::string& text) {
+  std::uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  if (error == std::errc() && end == text.data() + text.size()) return seed;
+  throw InputError(fmt::format("{} is not a whole number from 0 to 2^64 - 1", quote(text)));
+}
+
+bool parse_decimal_is_comma(std::string_view text) {
+  constexpr std::array<std::string_view, 2> kMarks{"point", "comma"};
+  return find_name("decimal mark", text, kMarks) == 1;
+}
+
+std::string parse_empty_cell(std::string_view text) {
+  if (normalize_name(text) == "absent") return "absent";
+  if (classify_number(text) != NumberKind::kNotANumber) return std::string(text);
+  throw InputError(fmt::format("{} is neither a number nor absent", quote(text)));
+}
+
+template <class Value>
+Command::Handler for_each_operand(std::optional<Value>& a, std::optional<Value>& b,
+                                  Value (*parse)(std::string_view)) {
+  return [&a, &b, parse](std::string_view text) {
+    const std::size_t comma = text.find(',');
+    const auto choose = [&](std::string_view part) {
+      return normalize_name(part) == "auto" ? std::nullopt : std::optional(parse(part));
+    };
+    b = choose(comma == std::string_view::npos ? text : text.substr(comma + 1));
+    a = choose(text.substr(0, comma));
+  };
+}
+
+}  // namespace
+
+bool parse_yes_or_no(std::string_view text) {
+  constexpr std::array<std::string_view, 2> kAnswers{"no", "yes"};
+  return find_name("answer", text, kAnswers) == 1;
+}
+
+void ProblemFlags::add_to(Command& command) {
+  command.group("Operands");
+  command.option("--a", "FILE", "A, m x k: text, .npy or .mtx; - is standard input",
+                 [this](const std::string& path) { source_.a.path = path; });
+  command.option("--b", "FILE", "B, k x n",
+                 [this](const std::string& path) { source_.b.path = path; });
+  command.count("--m", "Rows of a random A, in place of files", 0, kMaxElements,
+                [this](Index size) { m_ = size; });
+  command.count("--k", "Columns of a random A, and rows of B", 0, kMaxElements,
+                [this](Index size) { k_ = size; });
+  command.count("--n", "Columns of a random B", 0, kMaxElements, [this](Index size) { n_ = size; });
+  command.option("--seed", "N", "Seed of the random operands (default 0)",
+                 [this](const std::string& text) { source_.seed = parse_seed(text); });
+  command.option(
+      "--semiring", "NAME",
+      "arithmetic (default), boolean, tropical, or any ADD_MUL pair such as max_plus",
+      [this](const std::string& name) { source_.operators = OperatorPair::parse(name); });
+  add_dtype_flag(command, source_.dtype);
+  command.flag("--transpose-a", "Use the transpose of A's file", source_.a.transpose);
+  command.flag("--transpose-b", "Use the transpose of B's file", source_.b.transpose);
+  add_text_flags(command, source_.a.text, source_.b.text);
+}
+
+ProblemSource ProblemFlags::source() const {
+  ProblemSource source = source_;
+  if (!m_ && !k_ && !n_) {
+    if (inputs().size() == 2) return source;
+    throw InputError(
+        "give two operands, as in --a a.csv --b b.csv, or a shape to fill at random, as in --m 4 "
+        "--k 4 --n 4; --help says more");
+  }
+  if (!inputs().empty())
+    throw InputError("give either files (--a, --b) or a shape (--m, --k, --n)");
+  if (!m_ || !k_ || !n_) throw InputError("random operands need all three of --m, --k and --n");
+  if (source.a.transpose || source.b.transpose) {
+    throw InputError(
+        "random operands are made in the shape given; drop --transpose-a and --transpose-b");
+  }
+  source.random = {*m_, *k_, *n_};
+  return source;
+}
+
+Paths ProblemFlags::inputs() const {
+  Paths paths{source_.a.path, source_.b.path};
+  std::erase(paths, "");
+  return paths;
+}
+
+void add_text_flags(Command& command, TextOptions& a, TextOptions& b) {
+  command.group(
+      "Text files that could be read two ways (for A and B apart, as in --header yes,no)");
+  command.option("--header", "yes|no", "Whether the first row of numbers is a header",
+                 for_each_operand(a.header, b.header, parse_yes_or_no));
+  command.option("--labels", "yes|no", "Whether the first column holds row labels",
+                 for_each_operand(a.labels, b.labels, parse_yes_or_no));
+  command.option("--decimal", "point|comma", "The decimal mark; the other one groups thousands",
+                 for_each_operand(a.decimal_comma, b.decimal_comma, parse_decimal_is_comma));
+  command.option("--empty", "VALUE", "What an empty cell stands for: a number, or absent",
+                 for_each_operand(a.empty_cell, b.empty_cell, parse_empty_cell));
+}
+
+void add_dtype_flag(Command& command, std::optional<DType>& dtype) {
+  command.choice("--dtype", "Element type; by default the semiring and the files decide",
+                 kDTypeNames, dtype);
+}
+
+void add_hardware_flags(Command& command, Hardware& hardware) {
+  command.group("Hardware");
+  command.option("--array", "RxC",
+                 "Size of the array; larger problems are folded (default: one fold)",
+                 [&hardware](const std::string& text) { hardware.array = ArraySize::parse(text); });
+  command.choice("--dataflow", "What stays in the PE: C (default), B or A", kDataflowNames,
+                 hardware.dataflow);
+  command.flag("--overlap", "Start a fold while the last is still in the array", hardware.overlap);
+  command.choice("--readout", "Under os, read sums in place (default) or shift them south",
+                 kReadoutNames, hardware.readout);
+}
+
+void add_machine_flags(Command& command, Machine& machine) {
+  add_hardware_flags(command, machine.hardware);
+  command.group("Engines and checks");
+  command.choice("--engine", "auto (default) is systemc up to 10^6 PE-ticks, then fast",
+                 kEngineNames, machine.engine);
+  command.option("--check", "LIST",
+                 fmt::format("Comma list of [{}], or none; an engine with a clock is compared on "
+                             "every register at every tick (default: eigen, up to 10^8 products)",
+                             fmt::join(kCheckNames.names, " ")),
+                 [&machine](const std::string& list) { machine.checks = parse_checks(list); });
+  add_threads_flag(command, machine.threads);
+}
+
+void add_threads_flag(Command& command, int& threads) {
+  command.count("--threads", "Threads of the fast engine (default: the cores available)", 1, 4096,
+                [&threads](Index count) { threads = static_cast<int>(count); });
+}
+
+void add_quiet_flag(Command& command, Console& console) {
+  command.flag("--quiet", "Leave only warnings and errors on standard error", console.quiet);
+}
+
+}  // namespace systolic::cli

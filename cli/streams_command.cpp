@@ -1,0 +1,30 @@
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "report/listings.hpp"
+
+namespace systolic::cli {
+
+void define_streams(Command program, Console& console) {
+  struct Flags {
+    explicit Flags(Console& console) : outputs(console) {}
+    ProblemFlags problem;
+    Hardware hardware;
+    Outputs outputs;
+  };
+  const auto flags = std::make_shared<Flags>(console);
+  Command command = program.add_command("streams", "Print what enters each edge port at each tick");
+  flags->problem.add_to(command);
+  add_hardware_flags(command, flags->hardware);
+  flags->outputs.add_to(command, /*with_report=*/false);
+  command.examples("  systolic-sim streams --a a.csv --b b.csv");
+  command.on_run([flags, &console] {
+    const ProblemSource source = flags->problem.source();
+    flags->outputs.open(flags->problem.inputs());
+    const Problem problem = load_problem(source, console.messages());
+    write_streams(flags->outputs.csv_result(),
+                  {problem, Schedule(problem.shape(), flags->hardware)});
+    return flags->outputs.finish("");
+  });
+}
+
+}  // namespace systolic::cli

@@ -1,0 +1,42 @@
+# systolic_verilate(TARGET CLASS TOP module SOURCES file... PARAMETERS NAME=value...)
+# compiles a SystemVerilog module into TARGET as the C++ class CLASS.
+#
+# Verilator's own verilate() runs while configuring, and compiles its runtime for every target
+# and many files for every model. This runs at build time and makes one file a model.
+# Run as a script, this file joins a model's sources into that one.
+
+if(CMAKE_SCRIPT_MODE_FILE)
+  file(GLOB parts ${FOLDER}/${CLASS}*.cpp)
+  list(TRANSFORM parts REPLACE "(.+)" "#include \"\\1\"\n")
+  file(WRITE ${FOLDER}/model.cpp ${parts})
+  return()
+endif()
+
+find_package(verilator REQUIRED)
+find_program(SYSTOLIC_VERILATOR verilator REQUIRED)
+
+add_library(verilator_runtime STATIC
+  ${VERILATOR_ROOT}/include/verilated.cpp ${VERILATOR_ROOT}/include/verilated_threads.cpp)
+target_include_directories(verilator_runtime SYSTEM PUBLIC
+  ${VERILATOR_ROOT}/include ${VERILATOR_ROOT}/include/vltstd)
+target_compile_options(verilator_runtime PRIVATE -O1 -w)
+target_link_libraries(verilator_runtime PUBLIC Threads::Threads)
+
+function(systolic_verilate target class)
+  cmake_parse_arguments(ARG "" "TOP" "SOURCES;PARAMETERS" ${ARGN})
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${class})
+  list(TRANSFORM ARG_PARAMETERS PREPEND -G)
+  add_custom_command(OUTPUT ${folder}/model.cpp ${folder}/${class}.h
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}
+    COMMAND ${SYSTOLIC_VERILATOR} --cc -O3 --x-assign fast --x-initial fast --Mdir ${folder}
+      --prefix ${class} --top-module ${ARG_TOP} ${ARG_PARAMETERS} ${ARG_SOURCES}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DCLASS=${class}
+      -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    DEPENDS ${ARG_SOURCES} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    COMMENT "Verilating ${class}"
+    VERBATIM)
+  target_sources(${target} PRIVATE ${folder}/model.cpp ${folder}/${class}.h)
+  set_source_files_properties(${folder}/model.cpp PROPERTIES COMPILE_OPTIONS -w)
+  target_include_directories(${target} SYSTEM PRIVATE ${folder})
+  target_link_libraries(${target} PRIVATE verilator_runtime)
+endfunction()

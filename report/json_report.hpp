@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "workloads/graph/graph_job.hpp"
+#include "workloads/product.hpp"
+
+namespace systolic {
+
+/// The version of the reports' layout. Keys may be added within a version, never changed.
+inline constexpr int kReportSchema = 1;
+
+std::string json_report(const Problem& problem, const ProductResult& result);
+std::string json_report(const GraphJob& job, const GraphResult& result);
+
+}  // namespace systolic

@@ -1,0 +1,67 @@
+#include "report/listings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "matrix/number_format.hpp"
+#include "pe/laws.hpp"
+
+namespace systolic {
+
+void write_streams(OutputFile& file, const EdgeStreams& streams) {
+  const Schedule& schedule = streams.schedule();
+  const Semiring& semiring = streams.problem().semiring();
+  const auto write_edge = [&](std::string_view edge, Index ports, const auto& link_at) {
+    for (Index port = 0; port < ports && schedule.total_ticks() > 0; ++port) {
+      file.write(fmt::format("{},{}", edge, port));
+      for (Index tick = 1; tick <= schedule.total_ticks(); ++tick) {
+        const auto link = link_at(port, tick);
+        file.write(",");
+        file.write(format_number(link.valid ? link.operand : semiring.operand_zero(),
+                                 semiring.operand_encoding()));
+      }
+      file.write("\n");
+    }
+  };
+  write_edge("west", schedule.array().rows,
+             [&](Index row, Index tick) { return streams.west(row, tick).link; });
+  write_edge("north", schedule.array().cols,
+             [&](Index col, Index tick) { return streams.north(col, tick).link; });
+}
+
+std::string list_semirings() {
+  constexpr std::string_view kRow = "{:<12}{:<14}{:<6}{}\n";
+  std::string text = fmt::format(kRow, "name", "ADD_MUL", "zero", "use");
+  for (const auto& [alias, operators, use] : known_semirings()) {
+    const Semiring semiring(operators, DType::kFloat64);
+    text += fmt::format(kRow, alias.empty() ? "-" : alias, operators.name(),
+                        format_number(semiring.zero(), semiring.sum_encoding()), use);
+  }
+  return text + fmt::format("\nAny ADD_MUL pair works.\nADD: {}\nMUL: {}\n", add_operator_names(),
+                            mul_operator_names());
+}
+
+std::string describe_semiring(const Semiring& semiring) {
+  const auto [add, mul] = semiring.operators();
+  const auto known =
+      std::ranges::find(known_semirings(), semiring.operators(), &KnownSemiring::operators);
+  const bool is_known = known != known_semirings().end();
+  std::string text = fmt::format(
+      "{}{} on {}\nADD   {}: {}\nMUL   {}: {}\nzero  {}\nuse   {}\n", semiring.operators().name(),
+      is_known && !known->alias.empty() ? fmt::format(" ({})", known->alias) : "",
+      kDTypeNames[semiring.dtype()], operator_name(add), operator_formula(add), operator_name(mul),
+      operator_formula(mul), format_number(semiring.zero(), semiring.sum_encoding()),
+      is_known ? std::string(known->use)
+               : fmt::format("the {} of {} over each row of A and column of B", operator_name(add),
+                             operator_formula(mul)));
+  text += semiring.dtype() == DType::kBool ? "\nLaws, tried on every value:\n"
+                                           : "\nLaws, tried on zero and small values:\n";
+  for (const auto& [statement, counter_example] : test_laws(semiring)) {
+    text += counter_example ? fmt::format("fails  {}: {}\n", statement, *counter_example)
+                            : fmt::format("holds  {}\n", statement);
+  }
+  return text;
+}
+
+}  // namespace systolic

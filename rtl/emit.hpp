@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "matrix/embedded_file.hpp"
+#include "sim/engine.hpp"
+
+namespace systolic::rtl {
+
+/// The SystemVerilog, the test bench and its Makefile.
+std::span<const EmbeddedFile> shipped_sources();
+
+/// The files that `emit` writes into `folder`.
+std::vector<std::filesystem::path> emitted_paths(const std::filesystem::path& folder);
+
+/// Writes the design for this run's array, with stimulus and expected values for every tick as
+/// the SystemC model has them. The folder is made if need be, and other files in it are kept.
+void emit(const EdgeStreams& streams, const std::filesystem::path& folder,
+          const Progress& progress = nullptr);
+
+}  // namespace systolic::rtl

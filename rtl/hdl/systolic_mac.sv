@@ -1,0 +1,145 @@
+// sum_o = sum_i ADD (a_i MUL b_i), with no register. Operands are signed, or booleans when they
+// are one bit wide. Arithmetic wraps, except under min and max, where it saturates.
+module systolic_mac #(
+    parameter integer DATA_W = 8,
+    parameter integer ACC_W  = 32
+) (
+    input  logic [       3:0] add_i,  // tie the operators to constants, and synthesis
+    input  logic [       3:0] mul_i,  // keeps only their logic
+    input  logic [DATA_W-1:0] a_i,
+    input  logic [DATA_W-1:0] b_i,
+    input  logic [ ACC_W-1:0] sum_i,
+    output logic [ ACC_W-1:0] sum_o,
+    output logic [ ACC_W-1:0] zero_o  // the semiring's zero, which is ADD's identity
+);
+
+  // At least two bits, so that the integer functions stay legal when they go unused.
+  localparam integer D = DATA_W < 2 ? 2 : DATA_W;
+  localparam integer W = ACC_W < 2 ? 2 : ACC_W;
+  // Wide enough for the exact product of two operands, or of two distances between them.
+  localparam integer X = 2 * D + 2 > W ? 2 * D + 2 : W + 1;
+
+  localparam logic [D-1:0] DATA_LOWEST = {1'b1, {(D - 1) {1'b0}}};
+  localparam logic [W-1:0] LOWEST = {1'b1, {(W - 1) {1'b0}}};
+  localparam logic [W-1:0] HIGHEST = ~LOWEST;
+
+  function automatic logic is_infinite(input logic [D-1:0] value);
+    is_infinite = value == DATA_LOWEST || value == ~DATA_LOWEST;
+  endfunction
+
+  function automatic logic [W-1:0] infinity(input logic negative);
+    infinity = negative ? LOWEST : HIGHEST;
+  endfunction
+
+  // The logical operators take any non-zero value as true, and give 0 or 1.
+  function automatic logic [W-1:0] logical(input logic [3:0] op, input logic x, input logic y);
+    logical = {{(W - 1) {1'b0}}, systolic_pkg::apply_boolean(op, x, y)};
+  endfunction
+
+  // The operators that can be ADD.
+  function automatic logic [W-1:0] apply(input logic [3:0] op, input logic signed [W-1:0] x,
+                                         input logic signed [W-1:0] y);
+    case (op)
+      systolic_pkg::OP_PLUS:  apply = x + y;
+      systolic_pkg::OP_TIMES: apply = x * y;
+      systolic_pkg::OP_MIN:   apply = y < x ? y : x;
+      systolic_pkg::OP_MAX:   apply = y > x ? y : x;
+      default:                apply = logical(op, x != 0, y != 0);
+    endcase
+  endfunction
+
+  // The operators that pick an operand or give a truth value, and so cannot overflow.
+  function automatic logic [W-1:0] choose(input logic [3:0] op, input logic signed [W-1:0] x,
+                                          input logic signed [W-1:0] y);
+    case (op)
+      systolic_pkg::OP_MIN:    choose = y < x ? y : x;
+      systolic_pkg::OP_MAX:    choose = y > x ? y : x;
+      systolic_pkg::OP_FIRST:  choose = x;
+      systolic_pkg::OP_SECOND: choose = y;
+      systolic_pkg::OP_PAIR:   choose = W'(1'b1);
+      default:                 choose = logical(op, x != 0, y != 0);
+    endcase
+  endfunction
+
+  function automatic logic [D-1:0] distance(input logic signed [D-1:0] a,
+                                            input logic signed [D-1:0] b);
+    distance = a < b ? b - a : a - b;
+  endfunction
+
+  function automatic logic [W-1:0] wrapping_product(
+      input logic [3:0] op, input logic signed [D-1:0] a, input logic signed [D-1:0] b);
+    logic signed [W-1:0] x, y;
+    x = W'(a);
+    y = W'(b);
+    case (op)
+      systolic_pkg::OP_PLUS:    wrapping_product = x + y;
+      systolic_pkg::OP_TIMES:   wrapping_product = x * y;
+      systolic_pkg::OP_ABSDIFF: wrapping_product = W'(distance(a, b));
+      systolic_pkg::OP_SQDIFF:  wrapping_product = W'(distance(a, b)) * W'(distance(a, b));
+      default:                  wrapping_product = choose(op, x, y);
+    endcase
+  endfunction
+
+  function automatic logic [W-1:0] saturate(input logic [X-1:0] exact);
+    saturate = exact[X-1:W-1] == {(X - W + 1) {exact[X-1]}} ? exact[W-1:0] : infinity(exact[X-1]);
+  endfunction
+
+  // Infinities absorb as they do in floats. What would be NaN there is `skipped`.
+  function automatic logic [W-1:0] saturating_product(
+      input logic [3:0] op, input logic signed [D-1:0] a, input logic signed [D-1:0] b,
+      input logic [W-1:0] skipped);
+    logic finite;
+    logic [W-1:0] x, y;
+    logic signed [X-1:0] exact_a, exact_b;
+    finite = !is_infinite(a) && !is_infinite(b);
+    x = W'(a);
+    y = W'(b);
+    if (is_infinite(a)) x = infinity(a[D-1]);
+    if (is_infinite(b)) y = infinity(b[D-1]);
+    exact_a = X'(a);
+    exact_b = X'(b);
+    case (op)
+      systolic_pkg::OP_PLUS:
+        if (finite) saturating_product = saturate(exact_a + exact_b);
+        else if (is_infinite(a) && is_infinite(b) && a != b) saturating_product = skipped;
+        else saturating_product = is_infinite(a) ? x : y;
+      systolic_pkg::OP_TIMES:
+        if (finite) saturating_product = saturate(exact_a * exact_b);
+        else saturating_product = a == 0 || b == 0 ? skipped : infinity(a[D-1] != b[D-1]);
+      systolic_pkg::OP_ABSDIFF:
+        if (finite) saturating_product = saturate(X'(distance(a, b)));
+        else saturating_product = a == b ? skipped : HIGHEST;
+      systolic_pkg::OP_SQDIFF:
+        if (finite) saturating_product = saturate(X'(distance(a, b)) * X'(distance(a, b)));
+        else saturating_product = a == b ? skipped : HIGHEST;
+      default: saturating_product = choose(op, x, y);
+    endcase
+  endfunction
+
+  function automatic logic [W-1:0] identity(input logic [3:0] add);
+    case (add)
+      systolic_pkg::OP_TIMES, systolic_pkg::OP_AND: identity = W'(1'b1);
+      systolic_pkg::OP_MIN: identity = HIGHEST;
+      systolic_pkg::OP_MAX: identity = LOWEST;
+      default: identity = '0;
+    endcase
+  endfunction
+
+  // A boolean takes the low bit, which makes min's identity true and max's false.
+  assign zero_o = ACC_W'(identity(add_i));
+
+  logic [W-1:0] product;
+
+  always @* begin
+    if (DATA_W == 1)
+      product = logical(mul_i, a_i != 0, b_i != 0);
+    else if (systolic_pkg::has_infinities(add_i))
+      product = saturating_product(mul_i, D'(a_i), D'(b_i), identity(add_i));
+    else
+      product = wrapping_product(mul_i, D'(a_i), D'(b_i));
+
+    if (DATA_W == 1) sum_o = ACC_W'(logical(add_i, sum_i != 0, product != 0));
+    else sum_o = ACC_W'(apply(add_i, W'(sum_i), product));
+  end
+
+endmodule

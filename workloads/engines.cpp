@@ -1,0 +1,42 @@
+#include "workloads/engines.hpp"
+
+#include <fmt/format.h>
+
+#include "matrix/error.hpp"
+#include "matrix/formats/cells.hpp"
+#include "rtl/rtl_engine.hpp"
+#include "sim/fast/fast_engine.hpp"
+#include "sim/systemc/systemc_engine.hpp"
+
+namespace systolic {
+
+std::vector<Check> parse_checks(std::string_view list) {
+  if (normalize_name(list) == "none") return {};
+  std::vector<Cell> names;
+  split_cells(list, ',', names);
+  std::vector<Check> checks;
+  try {
+    for (const Cell& name : names) checks.push_back(kCheckNames.parse(name.text));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}, or give none by itself", error.what()));
+  }
+  return checks;
+}
+
+EngineKind resolve_engine(EngineKind kind, ArraySize array, Index ticks) {
+  if (kind != EngineKind::kAuto) return kind;
+  const double pe_ticks = static_cast<double>(array.pes()) * static_cast<double>(ticks);
+  const bool is_small = pe_ticks <= kAutoSystemcPeTicks && kSystemcLimit.allows(array);
+  return is_small ? EngineKind::kSystemc : EngineKind::kFast;
+}
+
+std::unique_ptr<Engine> make_engine(EngineKind kind, EdgeStreams streams,
+                                    const EngineOptions& options) {
+  if (kind == EngineKind::kSystemc) return make_systemc_engine(std::move(streams), options);
+  if (kind == EngineKind::kFast) return make_fast_engine(std::move(streams), options);
+  if (kind == EngineKind::kRtl) return make_rtl_engine(std::move(streams), options);
+  throw InputError(
+      fmt::format("the {} engine has no clock; use systemc, fast or rtl", kEngineNames[kind]));
+}
+
+}  // namespace systolic

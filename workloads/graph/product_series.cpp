@@ -1,0 +1,71 @@
+#include "workloads/graph/product_series.hpp"
+
+#include <fmt/format.h>
+
+#include "matrix/error.hpp"
+#include "matrix/number_format.hpp"
+
+namespace systolic {
+namespace {
+
+Matrix narrowed(const Matrix& sums, const Semiring& semiring) {
+  Matrix operands(semiring.dtype(), sums.rows(), sums.cols());
+  for (Index index = 0; index < sums.size(); ++index) {
+    const Element at{index / sums.cols(), index % sums.cols()};
+    const Word sum = sums.word(at);
+    const auto word = convert_number(sum, semiring.sum_encoding(), semiring.value_rules());
+    // The type's extreme values are taken: they stand for the infinities.
+    if (!word || std::isinf(to_double(*word, semiring.operand_encoding())) !=
+                     std::isinf(to_double(sum, semiring.sum_encoding()))) {
+      throw InputError(fmt::format("a path's value, {}, does not fit {}; choose a wider --dtype",
+                                   format_number(sum, semiring.sum_encoding()),
+                                   kDTypeNames[semiring.dtype()]));
+    }
+    operands.set_word(at, *word);
+    operands.set_present(at, sums.present(at));
+  }
+  return operands;
+}
+
+}  // namespace
+
+ProductSeries::ProductSeries(Machine machine, const Messages& messages)
+    : machine_(std::move(machine)), messages_(messages) {
+  // Every product would repeat the same notes.
+  messages_.note = [note = messages.note,
+                    said = std::set<std::string>()](const std::string& text) mutable {
+    if (said.insert(text).second) note(text);
+  };
+}
+
+Matrix ProductSeries::multiply(const Problem& problem, const WriteBack& write_back) {
+  ProductResult result =
+      run_product(problem, {.machine = machine_, .write_back = write_back}, messages_);
+  ++totals_.products;
+  totals_.engines.insert(result.engine);
+  totals_.semiring = problem.semiring();
+  if (result.array) {
+    totals_.schedule = result.array->schedule;
+    totals_.counts += result.array->counts;
+    totals_.pe_ticks += result.array->pe_ticks();
+  }
+  for (const auto& [check, difference] : result.checks) {
+    auto& first_difference = totals_.checks[check];
+    if (difference && !first_difference) {
+      first_difference = fmt::format("product {}: {}", totals_.products, *difference);
+    }
+  }
+  totals_.overflow = totals_.overflow || result.overflow;
+  totals_.seconds += result.seconds;
+  return std::move(result.c);
+}
+
+std::shared_ptr<const Matrix> ProductSeries::next_operand(const Problem& problem,
+                                                          const WriteBack& write_back) {
+  Matrix sums = multiply(problem, write_back);
+  const bool fits = sums.dtype() == problem.semiring().dtype();
+  return std::make_shared<const Matrix>(fits ? std::move(sums)
+                                             : narrowed(sums, problem.semiring()));
+}
+
+}  // namespace systolic

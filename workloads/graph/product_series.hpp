@@ -1,0 +1,45 @@
+#pragma once
+
+#include <set>
+
+#include "workloads/product.hpp"
+
+namespace systolic {
+
+/// What a run of several products cost, all told.
+struct SeriesTotals {
+  Index products = 0;
+  std::set<EngineKind> engines;
+  std::optional<Semiring> semiring;  ///< Of the last product, like `schedule`.
+  std::optional<Schedule> schedule;  ///< Empty if no engine had a clock.
+  Counts counts;
+  double pe_ticks = 0;
+  CheckResults checks;
+  bool overflow = false;
+  double seconds = 0;
+
+  double utilization() const {
+    return pe_ticks == 0 ? 0 : static_cast<double>(counts.macs.total) / pe_ticks;
+  }
+};
+
+/// Runs products one after another on one machine, and keeps the totals.
+class ProductSeries {
+ public:
+  ProductSeries(Machine machine, const Messages& messages);
+
+  /// The result comes back in the operands' type, ready to be the next product's operand.
+  /// Throws an InputError if a value does not fit it.
+  std::shared_ptr<const Matrix> next_operand(const Problem& problem,
+                                             const WriteBack& write_back = {});
+  Matrix multiply(const Problem& problem, const WriteBack& write_back = {});
+
+  const SeriesTotals& totals() const { return totals_; }
+
+ private:
+  Machine machine_;
+  Messages messages_;
+  SeriesTotals totals_;
+};
+
+}  // namespace systolic

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include "matrix/formats/matrix_file.hpp"
+#include "streams/problem.hpp"
+#include "workloads/messages.hpp"
+
+namespace systolic {
+
+struct OperandFile {
+  std::filesystem::path path;  ///< `-` is standard input.
+  TextOptions text = {};
+  bool transpose = false;
+};
+
+/// Two files, or a shape to fill with seeded random values.
+struct ProblemSource {
+  OperandFile a = {};
+  OperandFile b = {};
+  std::optional<Shape> random = std::nullopt;
+  std::uint64_t seed = 0;
+  OperatorPair operators = {};
+  std::optional<DType> dtype = std::nullopt;  ///< Without it, the semiring and the files decide.
+};
+
+/// A and B in one element type, whether or not their shapes make a product.
+std::pair<Matrix, Matrix> load_operands(const ProblemSource& source, const Messages& messages = {});
+Problem load_problem(const ProblemSource& source, const Messages& messages = {});
+
+/// One file in the semiring's operand type, with repeated entries joined by ADD.
+Matrix load_matrix(const OperandFile& file, const Semiring& semiring,
+                   const Messages& messages = {});
+Matrix read_matrix(MatrixFile& file, const Semiring& semiring, const Messages& messages,
+                   bool vector_is_column = false);
+
+}  // namespace systolic

@@ -1,0 +1,154 @@
+#include "workloads/product.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "matrix/error.hpp"
+#include "sim/checks/eigen_check.hpp"
+#include "sim/checks/overflow.hpp"
+#include "sim/parallel.hpp"
+
+namespace systolic {
+namespace {
+
+class ProductRun {
+ public:
+  ProductRun(const Problem& problem, const ProductOptions& options, const Messages& messages)
+      : problem_(problem),
+        options_(options),
+        messages_(messages),
+        streams_(problem, Schedule(problem.shape(), options.machine.hardware)),
+        threads_(options.machine.threads > 0 ? options.machine.threads : available_cores()) {
+    options.write_back.validate(problem);
+    choose_last_tick();
+    result_.engine = resolve_engine(options.machine.engine, schedule().array(), last_tick_);
+    choose_checks();
+  }
+
+  ProductResult run() {
+    run_array();
+    if (checks_.contains(Check::kEigen)) {
+      result_.checks[Check::kEigen] = check_with_eigen(problem_, result_.c, terms_summed());
+    }
+    write_back();
+    result_.seconds = stopwatch_.seconds();
+    return std::move(result_);
+  }
+
+ private:
+  const Schedule& schedule() const { return streams_.schedule(); }
+
+  void choose_last_tick() {
+    const Index total = schedule().total_ticks();
+    const Index wanted = options_.stop_after_tick.value_or(total);
+    if (wanted < 0) throw InputError("a run cannot stop before tick 0");
+    if (wanted > total) messages_.note(fmt::format("the product is complete after tick {}", total));
+    last_tick_ = std::min(wanted, total);
+  }
+
+  void choose_checks() {
+    if (const auto& asked = options_.machine.checks) {
+      checks_.insert(asked->begin(), asked->end());
+      return;
+    }
+    const auto [m, k, n] = problem_.shape();
+    if (static_cast<double>(m * k * n) <= kDefaultCheckProducts) checks_.insert(Check::kEigen);
+  }
+
+  TermsSummed terms_summed() const {
+    if (last_tick_ == schedule().total_ticks()) return nullptr;
+    return [this](Element at) { return schedule().terms_done(at, last_tick_); };
+  }
+
+  /// An engine is never checked against itself, since that could not fail.
+  EngineKind partner_for(Check check) const {
+    const EngineKind named = kEngineNames.parse(kCheckNames[check]);
+    if (named != result_.engine) return named;
+    const EngineKind other = named == EngineKind::kFast ? EngineKind::kSystemc : EngineKind::kFast;
+    messages_.note(fmt::format("{} is the engine, so it runs in lockstep with {}",
+                               kEngineNames[named], kEngineNames[other]));
+    return other;
+  }
+
+  void run_array() {
+    Traces traces(options_.traces, streams_, last_tick_, messages_);
+    Audience audience = traces.audience();
+    std::map<Check, Lockstep> locksteps;
+    std::vector<Check> checks_of_fast;
+    for (const Check check : checks_) {
+      if (check == Check::kEigen || check == Check::kOpencl) continue;
+      const EngineKind partner = partner_for(check);
+      const auto entry = locksteps.try_emplace(check, make_engine(partner, streams_)).first;
+      audience.checks.push_back(&entry->second);
+      if (partner == EngineKind::kFast || result_.engine == EngineKind::kFast) {
+        checks_of_fast.push_back(check);
+      }
+    }
+
+    const EngineOptions engine_options{threads_,
+                                       traces.draws() ? nullptr : options_.machine.progress};
+    const auto engine =
+        stopwatch_.time([&] { return make_engine(result_.engine, streams_, engine_options); });
+    simulate(*engine, last_tick_, audience, stopwatch_);
+    result_.array = {schedule(), engine->counts()};
+    result_.c = stopwatch_.time([&] { return engine->take_result(); });
+
+    for (const auto& [check, lockstep] : locksteps) result_.checks[check] = lockstep.difference();
+    for (const Check check : checks_of_fast) {
+      if (!result_.checks[check]) result_.checks[check] = compare_with_unwatched_fast();
+    }
+    traces.commit();
+  }
+
+  /// Lockstep makes the fast engine step, so its tuned kernels get a run of their own.
+  std::optional<std::string> compare_with_unwatched_fast() const {
+    const auto engine = make_engine(EngineKind::kFast, streams_, {threads_});
+    engine->advance(last_tick_);
+    return compare_results(problem_.semiring(), "the run in lockstep", result_.c,
+                           "fast at full speed", engine->take_result());
+  }
+
+  void write_back() {
+    const WriteBack& write_back = options_.write_back;
+    stopwatch_.time([&] { write_back.apply(problem_.semiring(), result_.c); });
+    TermsSummed terms = terms_summed();
+    if (write_back.mask) {
+      terms = [&, all = std::move(terms)](Element at) {
+        return !write_back.writes(at) ? 0 : all ? all(at) : problem_.shape().k;
+      };
+    }
+    result_.overflow = find_overflow(problem_, result_.c, terms, write_back.addend.get());
+  }
+
+  const Problem& problem_;
+  const ProductOptions& options_;
+  const Messages& messages_;
+  EdgeStreams streams_;
+  int threads_;
+  Index last_tick_ = 0;
+  std::set<Check> checks_;
+  Stopwatch stopwatch_;
+  ProductResult result_;
+};
+
+}  // namespace
+
+bool CheckResults::all_agree() const {
+  return std::ranges::none_of(*this, [](const auto& entry) { return entry.second.has_value(); });
+}
+
+double ArrayRun::pe_ticks() const {
+  return static_cast<double>(counts.ticks.total()) * static_cast<double>(schedule.array().pes());
+}
+
+double ArrayRun::utilization() const {
+  return pe_ticks() == 0 ? 0 : static_cast<double>(counts.macs.total) / pe_ticks();
+}
+
+ProductResult run_product(const Problem& problem, const ProductOptions& options,
+                          const Messages& messages) {
+  return ProductRun(problem, options, messages).run();
+}
+
+}  // namespace systolic
