@@ -19,7 +19,7 @@ add_library(verilator_runtime STATIC
   ${VERILATOR_ROOT}/include/verilated.cpp ${VERILATOR_ROOT}/include/verilated_threads.cpp)
 target_include_directories(verilator_runtime SYSTEM PUBLIC
   ${VERILATOR_ROOT}/include ${VERILATOR_ROOT}/include/vltstd)
-target_compile_options(verilator_runtime PRIVATE -O1 -w)
+target_compile_options(verilator_runtime PRIVATE -w $<$<CONFIG:Release>:-O2>)
 target_link_libraries(verilator_runtime PUBLIC Threads::Threads)
 
 function(systolic_verilate target class)
@@ -36,7 +36,9 @@ function(systolic_verilate target class)
     COMMENT "Verilating ${class}"
     VERBATIM)
   target_sources(${target} PRIVATE ${folder}/model.cpp ${folder}/${class}.h)
-  set_source_files_properties(${folder}/model.cpp PROPERTIES COMPILE_OPTIONS -w)
+  # Packing neighbouring registers into vectors makes the loads that follow stall: half the speed.
+  set_source_files_properties(${folder}/model.cpp PROPERTIES
+    COMPILE_OPTIONS "-w;-fno-tree-vectorize")
   target_include_directories(${target} SYSTEM PRIVATE ${folder})
   target_link_libraries(${target} PRIVATE verilator_runtime)
 endfunction()

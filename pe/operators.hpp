@@ -226,9 +226,8 @@ concept Saturates = kIsInteger<T> && requires(T value) {
 };
 
 /// An operand in the accumulator's type. With `infinities`, extreme values stay extreme.
-template <class T>
-Accumulator<T> widen(T value, bool infinities) {
-  using Wide = Accumulator<T>;
+template <class T, class Wide = Accumulator<T>>
+Wide widen(T value, bool infinities) {
   if constexpr (kIsInteger<T> && !std::is_same_v<T, Wide>) {
     const Wide extreme = value < 0 ? kLowest<Wide> : kHighest<Wide>;
     return infinities & is_infinite(value) ? extreme : Wide{value};

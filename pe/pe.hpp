@@ -1,7 +1,7 @@
 #pragma once
 
-// The processing element (PE): its links, its registers and one clock edge as a pure function.
-// rtl/systolic_pe.sv is the same machine, signal for signal. docs/timing.md explains it.
+// The processing element (PE): its links, its registers and what one clock edge does to them.
+// rtl/hdl/systolic_pe.sv is the same machine, signal for signal. docs/timing.md explains it.
 
 #include <cstdint>
 
@@ -122,19 +122,21 @@ inline void accumulate(PeRegisters& next, const PeRegisters& pe, const ColumnLin
 
 inline void latch_operands(PeRegisters& next, const PeRegisters& pe, const RowLink& west,
                            const ColumnLink& north, PeMode mode) {
-  const bool holds_a = mode.dataflow == Dataflow::kInputStationary;
-  (holds_a ? next.b : next.a) = west.operand;
-  (holds_a ? next.b_valid : next.a_valid) = west.valid;
+  const bool swaps = mode.holds_operand() && west.first;
+  if (mode.dataflow == Dataflow::kInputStationary) {
+    next.b = west.operand;
+    next.b_valid = west.valid;
+    next.a = swaps ? pe.shadow.value : pe.a;
+    next.a_valid = swaps ? pe.shadow.valid : pe.a_valid;
+  } else {
+    next.a = west.operand;
+    next.a_valid = west.valid;
+    next.b = !mode.holds_operand() ? north.operand : swaps ? pe.shadow.value : pe.b;
+    next.b_valid = !mode.holds_operand() ? north.valid : swaps ? pe.shadow.valid : pe.b_valid;
+  }
   next.first = west.first;
   next.last = west.last;
-  if (!mode.holds_operand()) {
-    next.b = north.operand;
-    next.b_valid = north.valid;
-  } else if (west.first) {
-    (holds_a ? next.a : next.b) = pe.shadow.value;
-    (holds_a ? next.a_valid : next.b_valid) = pe.shadow.valid;
-    next.shadow = {};
-  }
+  if (swaps) next.shadow = {};
 }
 
 /// An operand being loaded stops in the row where its count of hops runs out.
@@ -159,18 +161,17 @@ inline void pass_results(PeRegisters& next, const PeRegisters& pe, const ColumnL
 
 }  // namespace detail
 
-/// The registers after one clock edge.
-inline PeRegisters step(const PeRegisters& pe, const RowLink& west, const ColumnLink& north,
-                        PeMode mode, const Semiring& semiring) {
-  PeRegisters next = pe;
-  detail::accumulate(next, pe, north, mode, semiring);
-  detail::latch_operands(next, pe, west, north, mode);
+/// One clock edge, in place.
+inline void clock_edge(PeRegisters& registers, const RowLink& west, const ColumnLink& north,
+                       PeMode mode, const Semiring& semiring) {
+  const PeRegisters before = registers;
+  detail::accumulate(registers, before, north, mode, semiring);
+  detail::latch_operands(registers, before, west, north, mode);
   if (mode.holds_operand()) {
-    detail::pass_load(next, north);
+    detail::pass_load(registers, north);
   } else if (mode.shifts_results()) {
-    detail::pass_results(next, pe, north);
+    detail::pass_results(registers, before, north);
   }
-  return next;
 }
 
 }  // namespace systolic

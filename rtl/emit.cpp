@@ -54,11 +54,11 @@ class RecordingGrid final : public Grid {
         grid_(make_systemc_grid(array_, streams.schedule().mode(), streams.problem().semiring())),
         files_(files) {}
 
-  MacCounts clock(const EdgeInputs& inputs) override {
+  GridActivity clock(const EdgeInputs& inputs) override {
     record_stimulus(aligned_inputs(streams_, ++tick_, inputs));
-    const MacCounts products = grid_->clock(inputs);
+    const GridActivity activity = grid_->clock(inputs);
     record_response();
-    return products;
+    return activity;
   }
   ColumnLink south(Index row, Index col) const override { return grid_->south(row, col); }
   PeRegisters registers(Index row, Index col) const override { return grid_->registers(row, col); }

@@ -12,8 +12,36 @@
 namespace systolic {
 namespace {
 
-template <class Port, class Value>
-void drive(Port& port, Value value) {
+// Links as hdl/systolic_pe_shell.sv packs them.
+struct RowWires {
+  Word data = 0;
+  Word control = 0;
+};
+
+struct ColumnWires {
+  Word data = 0;
+  Word sum = 0;
+  Word control = 0;
+};
+
+RowWires wires_of(const RowLink& link) {
+  return {link.operand, Word{link.valid} | Word{link.first} << 1U | Word{link.last} << 2U};
+}
+
+ColumnWires wires_of(const ColumnLink& link) {
+  return {link.operand, link.sum,
+          Word{link.valid} | Word{link.load} << 1U | Word{link.sum_present} << 2U |
+              Word{link.sum_ready} << 3U | Word{link.hops} << 4U};
+}
+
+ColumnLink link_of(const ColumnWires& wires) {
+  const auto bit = [&](unsigned at) { return (wires.control >> at & 1U) != 0; };
+  return {wires.data, wires.sum, static_cast<std::uint16_t>(wires.control >> 4U), bit(0), bit(1),
+          bit(2),     bit(3)};
+}
+
+template <class Port>
+void drive(Port& port, Word value) {
   port = static_cast<Port>(value);
 }
 
@@ -21,88 +49,73 @@ template <class Model>
 class VerilatedGrid final : public Grid {
  public:
   VerilatedGrid(ArraySize array, PeMode mode, const Semiring& semiring)
-      : array_(array), semiring_(semiring) {
+      : array_(array), semiring_(semiring), east_(array.pes()), south_(array.pes()) {
+    constexpr Word kReset = 1U << 11U;
+    const auto [add, mul] = semiring.operators();
+    const Word setup = static_cast<Word>(add) | static_cast<Word>(mul) << 4U |
+                       static_cast<Word>(mode.dataflow) << 8U | Word{mode.shifts_results()} << 10U;
     context_.threads(1);
     for (Index index = 0; index < array.pes(); ++index) {
       Model& pe = *pes_.emplace_back(std::make_unique<Model>(&context_, ""));
-      drive(pe.add_i, semiring.operators().add);
-      drive(pe.mul_i, semiring.operators().mul);
-      drive(pe.dataflow_i, mode.dataflow);
-      drive(pe.shift_i, mode.shifts_results());
-      pe.stall_i = 0;
-      pe.rst_i = 1;
-      pulse(pe);
-      pe.rst_i = 0;
+      pe.toggle_i = 0;
+      drive(pe.setup_i, setup | kReset);
+      pe.eval();
+      clock_pe(index, {}, {});
+      drive(pe.setup_i, setup);
     }
   }
 
   /// From the south-east back, so that each PE sees its neighbours as they were before the edge.
-  MacCounts clock(const EdgeInputs& inputs) override {
+  GridActivity clock(const EdgeInputs& inputs) override {
     MacCounts products;
+    Word all_controls = 0;
+    Index index = array_.pes() - 1;
     for (Index row = array_.rows - 1; row >= 0; --row) {
-      for (Index col = array_.cols - 1; col >= 0; --col) {
-        Model& pe = at(row, col);
+      for (Index col = array_.cols - 1; col >= 0; --col, --index) {
         constexpr unsigned kBothValid = 3;
-        if ((pe.flags_o & kBothValid) == kBothValid)
+        if (const Model& pe = *pes_[index]; (pe.flags_o & kBothValid) == kBothValid) {
           count_product(products, semiring_, pe.a_o, pe.b_o);
-        drive_west(pe, col == 0 ? inputs.west[row] : east_of(at(row, col - 1)));
-        drive_north(pe, row == 0 ? inputs.north[col] : south_of(at(row - 1, col)));
-        pulse(pe);
+        }
+        clock_pe(index, col == 0 ? wires_of(inputs.west[row]) : east_[index - 1],
+                 row == 0 ? wires_of(inputs.north[col]) : south_[index - array_.cols]);
+        all_controls |= south_[index].control;
       }
     }
-    return products;
+    return {products, link_of({0, 0, all_controls}).sum_ready};
   }
 
-  ColumnLink south(Index row, Index col) const override { return south_of(at(row, col)); }
+  ColumnLink south(Index row, Index col) const override {
+    return link_of(south_[row * array_.cols + col]);
+  }
 
   PeRegisters registers(Index row, Index col) const override {
-    const Model& pe = at(row, col);
-    PeRegisters registers{pe.a_o, pe.b_o, pe.acc_o, {pe.shadow_o}, {pe.transit_o}, pe.south_hops_o};
+    const Model& pe = *pes_[row * array_.cols + col];
+    PeRegisters registers{pe.a_o,        pe.b_o,         pe.acc_o,
+                          {pe.shadow_o}, {pe.transit_o}, south(row, col).hops};
     rtl::unpack_flags(pe.flags_o, registers);
     return registers;
   }
 
  private:
-  Model& at(Index row, Index col) const { return *pes_[row * array_.cols + col]; }
-
-  static void pulse(Model& pe) {
-    pe.clk_i = 0;
+  void clock_pe(Index index, const RowWires& west, const ColumnWires& north) {
+    Model& pe = *pes_[index];
+    drive(pe.west_data_i, west.data);
+    drive(pe.west_control_i, west.control);
+    drive(pe.north_data_i, north.data);
+    drive(pe.north_sum_i, north.sum);
+    drive(pe.north_control_i, north.control);
+    pe.toggle_i ^= 1U;
     pe.eval();
-    pe.clk_i = 1;
-    pe.eval();
-  }
-
-  static RowLink east_of(const Model& pe) {
-    return {pe.east_data_o, pe.east_valid_o != 0, pe.east_first_o != 0, pe.east_last_o != 0};
-  }
-
-  static ColumnLink south_of(const Model& pe) {
-    return {pe.south_data_o,       pe.south_sum_o,       pe.south_hops_o,
-            pe.south_valid_o != 0, pe.south_load_o != 0, pe.south_present_o != 0,
-            pe.south_ready_o != 0};
-  }
-
-  static void drive_west(Model& pe, const RowLink& link) {
-    drive(pe.west_data_i, link.operand);
-    drive(pe.west_valid_i, link.valid);
-    drive(pe.west_first_i, link.first);
-    drive(pe.west_last_i, link.last);
-  }
-
-  static void drive_north(Model& pe, const ColumnLink& link) {
-    drive(pe.north_data_i, link.operand);
-    drive(pe.north_valid_i, link.valid);
-    drive(pe.north_load_i, link.load);
-    drive(pe.north_hops_i, link.hops);
-    drive(pe.north_sum_i, link.sum);
-    drive(pe.north_present_i, link.sum_present);
-    drive(pe.north_ready_i, link.sum_ready);
+    east_[index] = {pe.east_data_o, pe.east_control_o};
+    south_[index] = {pe.south_data_o, pe.south_sum_o, pe.south_control_o};
   }
 
   ArraySize array_;
   Semiring semiring_;
   VerilatedContext context_;
   std::vector<std::unique_ptr<Model>> pes_;
+  std::vector<RowWires> east_;
+  std::vector<ColumnWires> south_;
 };
 
 std::unique_ptr<Grid> make_grid(ArraySize array, PeMode mode, const Semiring& semiring) {

@@ -12,6 +12,7 @@ systolic_library(sim
   fast/fast_engine.cpp
   fast/mac_counter.cpp
   fast/multiplier.cpp
+  fast/narrow_multiplier.cpp
   fast/pass_kernels.cpp
   fast/running_sums.cpp
   fast/tile_kernels.cpp
@@ -27,8 +28,8 @@ systolic_library(sim
 target_link_libraries(systolic_sim
   PUBLIC systolic::streams
   PRIVATE Eigen3::Eigen hwy::hwy PkgConfig::SystemC Threads::Threads)
-target_compile_definitions(systolic_sim PRIVATE
-  # Debian's SystemC is built as C++17, and checks that its users claim the same.
-  SC_CPLUSPLUS=201703L
-  # SSSE3 would add build time for no CPU in use; the others have no fixed vector size.
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+# Debian's SystemC is built as C++17, and checks that its users claim the same.
+target_compile_definitions(systolic_sim PRIVATE SC_CPLUSPLUS=201703L "${SYSTOLIC_SIMD_TARGETS}")
+# Packing a link's fields into vectors makes the loads that follow stall.
+set_source_files_properties(systemc/systemc_engine.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-tree-vectorize)

@@ -6,6 +6,7 @@ module systolic_mac #(
 ) (
     input  logic [       3:0] add_i,  // tie the operators to constants, and synthesis
     input  logic [       3:0] mul_i,  // keeps only their logic
+    input  logic              enable_i,  // when low, sum_o is sum_i
     input  logic [DATA_W-1:0] a_i,
     input  logic [DATA_W-1:0] b_i,
     input  logic [ ACC_W-1:0] sum_i,
@@ -17,7 +18,7 @@ module systolic_mac #(
   localparam integer D = DATA_W < 2 ? 2 : DATA_W;
   localparam integer W = ACC_W < 2 ? 2 : ACC_W;
   // Wide enough for the exact product of two operands, or of two distances between them.
-  localparam integer X = 2 * D + 2 > W ? 2 * D + 2 : W + 1;
+  localparam integer X = 2 * D > W ? 2 * D : W;
 
   localparam logic [D-1:0] DATA_LOWEST = {1'b1, {(D - 1) {1'b0}}};
   localparam logic [W-1:0] LOWEST = {1'b1, {(W - 1) {1'b0}}};
@@ -80,39 +81,48 @@ module systolic_mac #(
     endcase
   endfunction
 
-  function automatic logic [W-1:0] saturate(input logic [X-1:0] exact);
-    saturate = exact[X-1:W-1] == {(X - W + 1) {exact[X-1]}} ? exact[W-1:0] : infinity(exact[X-1]);
+  // Whether the wrapped product of two finite operands is not the exact one. The tests on widths
+  // let synthesis drop the check where the sum is wide enough.
+  function automatic logic overflows(input logic [3:0] op, input logic signed [D-1:0] a,
+                                     input logic signed [D-1:0] b,
+                                     input logic signed [W-1:0] wrapped);
+    logic [D-1:0] apart;
+    apart = distance(a, b);
+    case (op)
+      systolic_pkg::OP_PLUS:    overflows = D == W && a[D-1] == b[D-1] && wrapped[W-1] != a[D-1];
+      systolic_pkg::OP_TIMES:   overflows = 2 * D > W && X'(a) * X'(b) != X'(wrapped);
+      systolic_pkg::OP_ABSDIFF: overflows = D == W && wrapped[W-1];
+      systolic_pkg::OP_SQDIFF:  overflows = 2 * D >= W && X'(apart) * X'(apart) > X'(HIGHEST);
+      default:                  overflows = 1'b0;
+    endcase
   endfunction
 
   // Infinities absorb as they do in floats. What would be NaN there is `skipped`.
-  function automatic logic [W-1:0] saturating_product(
+  function automatic logic [W-1:0] infinite_product(
       input logic [3:0] op, input logic signed [D-1:0] a, input logic signed [D-1:0] b,
       input logic [W-1:0] skipped);
-    logic finite;
     logic [W-1:0] x, y;
-    logic signed [X-1:0] exact_a, exact_b;
-    finite = !is_infinite(a) && !is_infinite(b);
     x = W'(a);
     y = W'(b);
     if (is_infinite(a)) x = infinity(a[D-1]);
     if (is_infinite(b)) y = infinity(b[D-1]);
-    exact_a = X'(a);
-    exact_b = X'(b);
     case (op)
-      systolic_pkg::OP_PLUS:
-        if (finite) saturating_product = saturate(exact_a + exact_b);
-        else if (is_infinite(a) && is_infinite(b) && a != b) saturating_product = skipped;
-        else saturating_product = is_infinite(a) ? x : y;
+      systolic_pkg::OP_PLUS:  infinite_product = a == ~b ? skipped : is_infinite(a) ? x : y;
       systolic_pkg::OP_TIMES:
-        if (finite) saturating_product = saturate(exact_a * exact_b);
-        else saturating_product = a == 0 || b == 0 ? skipped : infinity(a[D-1] != b[D-1]);
-      systolic_pkg::OP_ABSDIFF:
-        if (finite) saturating_product = saturate(X'(distance(a, b)));
-        else saturating_product = a == b ? skipped : HIGHEST;
-      systolic_pkg::OP_SQDIFF:
-        if (finite) saturating_product = saturate(X'(distance(a, b)) * X'(distance(a, b)));
-        else saturating_product = a == b ? skipped : HIGHEST;
-      default: saturating_product = choose(op, x, y);
+        infinite_product = a == 0 || b == 0 ? skipped : infinity(a[D-1] != b[D-1]);
+      systolic_pkg::OP_ABSDIFF, systolic_pkg::OP_SQDIFF:
+        infinite_product = a == b ? skipped : HIGHEST;
+      default: infinite_product = choose(op, x, y);
+    endcase
+  endfunction
+
+  // Where a finite product goes when it overflows.
+  function automatic logic [W-1:0] limit(input logic [3:0] op, input logic a_negative,
+                                         input logic b_negative);
+    case (op)
+      systolic_pkg::OP_PLUS:  limit = infinity(a_negative);
+      systolic_pkg::OP_TIMES: limit = infinity(a_negative != b_negative);
+      default:                limit = HIGHEST;
     endcase
   endfunction
 
@@ -128,18 +138,26 @@ module systolic_mac #(
   // A boolean takes the low bit, which makes min's identity true and max's false.
   assign zero_o = ACC_W'(identity(add_i));
 
-  logic [W-1:0] product;
+  function automatic logic [W-1:0] multiply_add(input logic [3:0] add, input logic [3:0] mul,
+                                                input logic [D-1:0] a, input logic [D-1:0] b,
+                                                input logic [W-1:0] sum);
+    logic [W-1:0] product;
+    if (DATA_W == 1) begin
+      product = logical(mul, a != 0, b != 0);
+      multiply_add = logical(add, sum != 0, product != 0);
+    end else begin
+      product = wrapping_product(mul, a, b);
+      if (systolic_pkg::has_infinities(add)) begin
+        if (is_infinite(a) || is_infinite(b)) product = infinite_product(mul, a, b, identity(add));
+        else if (overflows(mul, a, b, product)) product = limit(mul, a[D-1], b[D-1]);
+      end
+      multiply_add = apply(add, sum, product);
+    end
+  endfunction
 
   always @* begin
-    if (DATA_W == 1)
-      product = logical(mul_i, a_i != 0, b_i != 0);
-    else if (systolic_pkg::has_infinities(add_i))
-      product = saturating_product(mul_i, D'(a_i), D'(b_i), identity(add_i));
-    else
-      product = wrapping_product(mul_i, D'(a_i), D'(b_i));
-
-    if (DATA_W == 1) sum_o = ACC_W'(logical(add_i, sum_i != 0, product != 0));
-    else sum_o = ACC_W'(apply(add_i, W'(sum_i), product));
+    sum_o = sum_i;
+    if (enable_i) sum_o = ACC_W'(multiply_add(add_i, mul_i, D'(a_i), D'(b_i), W'(sum_i)));
   end
 
 endmodule

@@ -54,112 +54,114 @@ module systolic_pe #(
     output logic [       9:0] flags_o
 );
 
-  logic [DATA_W-1:0] a_d, a_q, b_d, b_q;
-  logic a_valid_d, a_valid_q, b_valid_d, b_valid_q;
-  logic first_q, last_q, done_q;
+  logic [DATA_W-1:0] a_q, b_q;
+  logic a_valid_q, b_valid_q, first_q, last_q;
   logic [ACC_W-1:0] acc_d, acc_q;
-  logic acc_present_d, acc_present_q;
+  logic acc_present_d, acc_present_q, done_q;
   // The next held operand, or a result waiting to be shifted out.
-  logic [ACC_W-1:0] shadow_d, shadow_q;
-  logic shadow_valid_d, shadow_valid_q, shadow_full_d, shadow_full_q;
+  logic [ACC_W-1:0] shadow_q;
+  logic shadow_valid_q, shadow_full_q;
   // An operand or a result passing south.
-  logic [ACC_W-1:0] transit_d, transit_q;
-  logic transit_valid_d, transit_valid_q, transit_full_d, transit_full_q;
-  logic [HOPS_W-1:0] hops_d, hops_q;
+  logic [ACC_W-1:0] transit_q;
+  logic transit_valid_q, transit_full_q;
+  logic [HOPS_W-1:0] hops_q;
 
-  logic holds_a, holds_b, holds, multiplies;
-  logic [ACC_W-1:0] zero, addend, sum;
+  wire holds_a = dataflow_i == systolic_pkg::DATAFLOW_IS;
+  wire holds_b = dataflow_i == systolic_pkg::DATAFLOW_WS;
+  wire holds = dataflow_i != systolic_pkg::DATAFLOW_OS;
+  wire multiplies = a_valid_q && b_valid_q;
+  wire [ACC_W-1:0] zero;
 
-  assign holds_a = dataflow_i == systolic_pkg::DATAFLOW_IS;
-  assign holds_b = dataflow_i == systolic_pkg::DATAFLOW_WS;
-  assign holds = dataflow_i != systolic_pkg::DATAFLOW_OS;
-
-  // The sum.
-  assign multiplies = a_valid_q && b_valid_q;
-  assign addend = holds ? north_sum_i : first_q ? zero : acc_q;
-  assign acc_d = multiplies ? sum : addend;
   assign acc_present_d = multiplies || (holds ? north_present_i : acc_present_q && !first_q);
 
   systolic_mac #(
       .DATA_W(DATA_W),
       .ACC_W (ACC_W)
   ) mac (
-      .add_i (add_i),
-      .mul_i (mul_i),
-      .a_i   (a_q),
-      .b_i   (b_q),
-      .sum_i (addend),
-      .sum_o (sum),
-      .zero_o(zero)
+      .add_i   (add_i),
+      .mul_i   (mul_i),
+      .enable_i(multiplies && !stall_i),
+      .a_i     (a_q),
+      .b_i     (b_q),
+      .sum_i   (holds ? north_sum_i : first_q ? zero : acc_q),
+      .sum_o   (acc_d),
+      .zero_o  (zero)
   );
 
-  // The operands. A held one is swapped in by the fold's first streamed operand.
-  assign a_d = !holds_a ? west_data_i : west_first_i ? DATA_W'(shadow_q) : a_q;
-  assign a_valid_d = !holds_a ? west_valid_i : west_first_i ? shadow_valid_q : a_valid_q;
-  assign b_d = holds_a ? west_data_i : !holds_b ? north_data_i :
-               west_first_i ? DATA_W'(shadow_q) : b_q;
-  assign b_valid_d = holds_a ? west_valid_i : !holds_b ? north_valid_i :
-                     west_first_i ? shadow_valid_q : b_valid_q;
-
-  // An operand being loaded stops where its hops run out. Results from the north go first, and
-  // this PE's own follows in the first gap.
-  logic load_passes, load_stops, result_passes, result_leaves, result_lands, shadow_stays;
-
-  assign load_passes = holds && north_load_i && north_hops_i != 0;
-  assign load_stops = holds && north_load_i && north_hops_i == 0;
-  assign result_passes = shift_i && north_ready_i;
-  assign result_leaves = shift_i && !north_ready_i;
-  assign result_lands = shift_i && last_q;
-  assign shadow_stays = holds ? !west_first_i : result_passes;
-
-  assign shadow_d = load_stops ? ACC_W'(north_data_i) : result_lands ? acc_d :
-                    shadow_stays ? shadow_q : '0;
-  assign shadow_valid_d = load_stops ? north_valid_i : result_lands ? acc_present_d :
-                          shadow_stays && shadow_valid_q;
-  assign shadow_full_d = load_stops || result_lands || (shadow_stays && shadow_full_q);
-
-  assign transit_d = load_passes ? ACC_W'(north_data_i) : result_passes ? north_sum_i :
-                     result_leaves ? shadow_q : '0;
-  assign transit_valid_d = load_passes ? north_valid_i : result_passes ? north_present_i :
-                           result_leaves && shadow_valid_q;
-  assign transit_full_d = load_passes || result_passes || (result_leaves && shadow_full_q);
-  assign hops_d = load_passes ? north_hops_i - 1'b1 : '0;
-
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge clk_i) begin : accumulator
     if (rst_i) begin
-      a_q             <= '0;
-      a_valid_q       <= 1'b0;
-      b_q             <= '0;
-      b_valid_q       <= 1'b0;
-      first_q         <= 1'b0;
-      last_q          <= 1'b0;
-      done_q          <= 1'b0;
-      acc_q           <= zero;
-      acc_present_q   <= 1'b0;
-      shadow_q        <= '0;
-      shadow_valid_q  <= 1'b0;
-      shadow_full_q   <= 1'b0;
-      transit_q       <= '0;
-      transit_valid_q <= 1'b0;
-      transit_full_q  <= 1'b0;
-      hops_q          <= '0;
+      acc_q <= zero;
+      acc_present_q <= 1'b0;
+      done_q <= 1'b0;
     end else if (!stall_i) begin
-      a_q             <= a_d;
-      a_valid_q       <= a_valid_d;
-      b_q             <= b_d;
-      b_valid_q       <= b_valid_d;
-      first_q         <= west_first_i;
-      last_q          <= west_last_i;
-      done_q          <= last_q;
-      acc_q           <= acc_d;
-      acc_present_q   <= acc_present_d;
-      shadow_q        <= shadow_d;
-      shadow_valid_q  <= shadow_valid_d;
-      shadow_full_q   <= shadow_full_d;
-      transit_q       <= transit_d;
-      transit_valid_q <= transit_valid_d;
-      transit_full_q  <= transit_full_d;
-      hops_q          <= hops_d;
+      acc_q <= acc_d;
+      acc_present_q <= acc_present_d;
+      done_q <= last_q;
+    end
+  end
+
+  // A held operand is swapped in by its fold's first streamed operand.
+  always_ff @(posedge clk_i) begin : operands
+    if (rst_i) begin
+      {a_q, a_valid_q} <= '0;
+      {b_q, b_valid_q} <= '0;
+      {first_q, last_q} <= '0;
+    end else if (!stall_i) begin
+      if (!holds_a) begin
+        a_q <= west_data_i;
+        a_valid_q <= west_valid_i;
+      end else if (west_first_i) begin
+        a_q <= DATA_W'(shadow_q);
+        a_valid_q <= shadow_valid_q;
+      end
+      if (!holds_b) begin
+        b_q <= holds_a ? west_data_i : north_data_i;
+        b_valid_q <= holds_a ? west_valid_i : north_valid_i;
+      end else if (west_first_i) begin
+        b_q <= DATA_W'(shadow_q);
+        b_valid_q <= shadow_valid_q;
+      end
+      first_q <= west_first_i;
+      last_q <= west_last_i;
+    end
+  end
+
+  // An operand being loaded stops where its hops run out.
+  always_ff @(posedge clk_i) begin : shadow
+    if (rst_i) begin
+      {shadow_q, shadow_valid_q, shadow_full_q} <= '0;
+    end else if (!stall_i) begin
+      if (holds && north_load_i && north_hops_i == 0) begin
+        shadow_q <= ACC_W'(north_data_i);
+        shadow_valid_q <= north_valid_i;
+        shadow_full_q <= 1'b1;
+      end else if (shift_i && last_q) begin
+        shadow_q <= acc_d;
+        shadow_valid_q <= acc_present_d;
+        shadow_full_q <= 1'b1;
+      end else if (holds ? west_first_i : !(shift_i && north_ready_i)) begin
+        {shadow_q, shadow_valid_q, shadow_full_q} <= '0;
+      end
+    end
+  end
+
+  // Results from the north go first, and this PE's own follows in the first gap.
+  always_ff @(posedge clk_i) begin : transit
+    if (rst_i) begin
+      {transit_q, transit_valid_q, transit_full_q, hops_q} <= '0;
+    end else if (!stall_i) begin
+      if (holds && north_load_i && north_hops_i != 0) begin
+        transit_q <= ACC_W'(north_data_i);
+        transit_valid_q <= north_valid_i;
+        transit_full_q <= 1'b1;
+        hops_q <= north_hops_i - 1'b1;
+      end else if (shift_i) begin
+        transit_q <= north_ready_i ? north_sum_i : shadow_q;
+        transit_valid_q <= north_ready_i ? north_present_i : shadow_valid_q;
+        transit_full_q <= north_ready_i || shadow_full_q;
+      end else begin
+        {transit_q, transit_valid_q, transit_full_q, hops_q} <= '0;
+      end
     end
   end
 

@@ -28,8 +28,9 @@ class ClockedEngine final : public Engine {
     for (; ticks > 0 && !finished(); --ticks) {
       feed_edges();
       count_phase();
-      counts_.macs += grid_->clock(inputs_);
-      counts_.sram.c_writes += buffer_.collect(*grid_);
+      const GridActivity activity = grid_->clock(inputs_);
+      counts_.macs += activity.products;
+      counts_.sram.c_writes += buffer_.collect(*grid_, activity);
       ++tick_;
       if (progress_) {
         progress_(static_cast<double>(tick_) / static_cast<double>(schedule().total_ticks()));

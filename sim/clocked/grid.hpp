@@ -12,14 +12,21 @@ struct EdgeInputs {
   std::vector<ColumnLink> north;
 };
 
+/// What happened on a clock edge.
+struct GridActivity {
+  MacCounts products;
+  /// Some PE drives `sum_ready`. Without this, every tick would have to poll every port.
+  bool any_sum_ready = false;
+};
+
 /// A grid of PEs with nothing but ports and a clock: a hardware model. It knows no schedule and
 /// no matrix, so a value can reach a PE only over a link.
 class Grid {
  public:
   virtual ~Grid() = default;
 
-  /// One clock edge. Returns the products made on it.
-  virtual MacCounts clock(const EdgeInputs& inputs) = 0;
+  /// One clock edge.
+  virtual GridActivity clock(const EdgeInputs& inputs) = 0;
   /// What a PE drives on its south link.
   virtual ColumnLink south(Index row, Index col) const = 0;
   virtual PeRegisters registers(Index row, Index col) const = 0;

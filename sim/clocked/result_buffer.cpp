@@ -19,8 +19,10 @@ ResultBuffer::ResultBuffer(const EdgeStreams& streams)
   strobes_left_ = std::ssize(strobes_) * strobes_per_port_;
 }
 
-Index ResultBuffer::collect(const Grid& grid) {
+Index ResultBuffer::collect(const Grid& grid, const GridActivity& activity) {
   const ArraySize array = streams_.schedule().array();
+  if (grid.registers(array.rows - 1, array.cols - 1).done) ++corner_sums_;
+  if (!activity.any_sum_ready) return 0;
   Index written = 0;
   auto strobes = strobes_.begin();
   for (Index row = first_port_row_; row < array.rows; ++row) {
@@ -34,7 +36,6 @@ Index ResultBuffer::collect(const Grid& grid) {
       }
     }
   }
-  if (grid.registers(array.rows - 1, array.cols - 1).done) ++corner_sums_;
   return written;
 }
 

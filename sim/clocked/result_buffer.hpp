@@ -11,7 +11,7 @@ class ResultBuffer {
   explicit ResultBuffer(const EdgeStreams& streams);
 
   /// Stores the results that the grid's ports now show; returns how many were no padding.
-  Index collect(const Grid& grid);
+  Index collect(const Grid& grid, const GridActivity& activity);
 
   /// The output whose partial sum re-enters a column on the edge after `tick`, if any.
   std::optional<Element> reentering(Index col, Index tick) const;

@@ -25,7 +25,7 @@ class TileMultiplier final : public PassMultiplier<T> {
   TileMultiplier(const Problem& problem, void* sums, const TilePlan<T>& plan)
       : PassMultiplier<T>(problem, sums), plan_(plan) {}
 
-  Shape largest_block() const override { return {kTileRows * 192, kTileDepth, 1024 / sizeof(T)}; }
+  Shape largest_block() const override { return {kTileRows * 192, kTileDepth, 2048 / sizeof(T)}; }
 
   void add_block(const Block& block) const override {
     const Index width = plan_.tile.cols;

@@ -24,11 +24,11 @@ inline void sc_trace(sc_core::sc_trace_file* file, const ColumnLink& link,
   sc_core::sc_trace(file, link.sum, name + ".sum");
 }
 
-/// What all PEs of a grid are tied to, and the counter that they share.
+/// What all PEs of a grid are tied to, and the counters that they share.
 struct PeWiring {
   PeMode mode;
   Semiring semiring;
-  MacCounts products;
+  GridActivity activity;
 };
 
 /// One multiply-accumulate PE.
@@ -57,11 +57,13 @@ class PeModule : public sc_core::sc_module {
  private:
   void on_clock() {
     if (registers_.will_multiply()) {
-      count_product(wiring_.products, wiring_.semiring, registers_.a, registers_.b);
+      count_product(wiring_.activity.products, wiring_.semiring, registers_.a, registers_.b);
     }
-    registers_ = step(registers_, west.read(), north.read(), wiring_.mode, wiring_.semiring);
+    clock_edge(registers_, west.read(), north.read(), wiring_.mode, wiring_.semiring);
     east.write(east_output(registers_, wiring_.mode));
-    south.write(south_output(registers_, wiring_.mode));
+    const ColumnLink link = south_output(registers_, wiring_.mode);
+    south.write(link);
+    wiring_.activity.any_sum_ready |= link.sum_ready;
   }
 
   PeWiring& wiring_;

@@ -59,6 +59,9 @@ class Netlist {
         pe.north(row == 0 ? north_edge_[col] : site(row - 1, col).south);
       }
     }
+    // Finishes elaboration. SystemC would warn, on standard output, that nothing else happened.
+    sc_core::sc_report_handler::set_actions(sc_core::SC_ID_NO_SC_START_ACTIVITY_,
+                                            sc_core::SC_DO_NOTHING);
     sc_core::sc_start(sc_core::SC_ZERO_TIME);
   }
 
@@ -102,10 +105,10 @@ class SystemcGrid final : public Grid {
   SystemcGrid(const SystemcGrid&) = delete;
   SystemcGrid& operator=(const SystemcGrid&) = delete;
 
-  MacCounts clock(const EdgeInputs& inputs) override {
+  GridActivity clock(const EdgeInputs& inputs) override {
     const SimulationContext::Turn turn(context_);
     netlist_->run_one_period(inputs);
-    return std::exchange(wiring_.products, {});
+    return std::exchange(wiring_.activity, {});
   }
   ColumnLink south(Index row, Index col) const override {
     return netlist_->site(row, col).south.read();

@@ -1,0 +1,257 @@
+#include <fmt/format.h>
+
+#include <fstream>
+#include <numeric>
+#include <queue>
+#include <set>
+
+#include "matrix/formats/cells.hpp"
+#include "tests/support/engine_cases.hpp"
+#include "workloads/graph/graph_job.hpp"
+
+namespace systolic::test {
+namespace {
+
+using enum GraphAlgorithm;
+
+std::vector<double> numbers_in(const GraphResult& result) {
+  std::vector<double> numbers(result.values.size());
+  for (Index index = 0; index < result.values.size(); ++index) {
+    const Word word =
+        result.values.word({index / result.values.cols(), index % result.values.cols()});
+    numbers[index] = to_double(word, {result.values.dtype(), result.integer_infinities});
+  }
+  return numbers;
+}
+
+class Graphs : public testing::Test {
+ protected:
+  GraphResult run(std::string lines, GraphJob job, const std::string& name = "g.txt") {
+    std::ranges::replace(lines, '/', '\n');
+    job.graph.path = folder.write(name, lines);
+    const auto keep = [this](const std::string& text) { said += text; };
+    return run_graph_job(job, {keep, keep});
+  }
+
+  /// The values as text, or the error's message.
+  std::string answer(const std::string& lines, const GraphJob& job,
+                     const std::string& name = "g.txt") {
+    std::string text;
+    const std::string error = input_error_of([&] {
+      const GraphResult result = run(lines, job, name);
+      text = result.route ? fmt::format("route {}", fmt::join(*result.route, ","))
+                          : text_of(result.values, result.integer_infinities);
+    });
+    return text.empty() ? error : text;
+  }
+
+  ScratchFolder folder;
+  std::string said;
+};
+
+TEST_F(Graphs, EveryAlgorithmOnEveryEngine) {
+  const std::string graph = "# from to weight/0 1 4/1 2 1/2 0 2/0 2 7/2 3 5/4 4 1";
+  for (const EngineKind engine : {EngineKind::kSystemc, EngineKind::kFast, EngineKind::kRtl}) {
+    const Machine machine{{ArraySize{2, 3}, Dataflow::kWeightStationary}, engine};
+    const auto of = [&](GraphAlgorithm algorithm, std::optional<Index> source = std::nullopt) {
+      return answer(graph, {algorithm, {}, source, std::nullopt, machine});
+    };
+    EXPECT_EQ(of(kApsp),
+              "0,4,5,10,inf/3,0,1,6,inf/2,6,0,5,inf/inf,inf,inf,0,inf/inf,inf,inf,inf,0");
+    EXPECT_EQ(of(kSssp, 1), "3/0/1/6/inf");
+    EXPECT_EQ(of(kBfs, 0), "0/1/1/2/inf");
+    EXPECT_EQ(of(kClosure), "1,1,1,1,0/1,1,1,1,0/1,1,1,1,0/0,0,0,1,0/0,0,0,0,1");
+    EXPECT_THAT(of(kWidest), testing::StartsWith("inf,4,7,5,-inf/1,inf,1,1,-inf/2,2,inf,5,-inf/"));
+    EXPECT_EQ(of(kComponents), "0/0/0/0/4");
+    EXPECT_EQ(of(kScc), "0/0/0/3/4");
+    EXPECT_EQ(of(kTriangles), "1");
+  }
+}
+
+TEST_F(Graphs, StopOnceNothingChangesAndAddUpTheCost) {
+  const GraphResult star = run("0 1/0 2/0 3/0 15", {kApsp, {}});
+  EXPECT_EQ(star.totals.products, 1);
+  const GraphResult chain = run("0 1/1 2/2 3/3 4/4 5/15 15", {kApsp, {}});
+  EXPECT_EQ(chain.totals.products, 4);
+  EXPECT_EQ(chain.totals.counts.ticks.total(), 4 * 47);
+  EXPECT_DOUBLE_EQ(chain.totals.utilization(), 16.0 / 47);
+  EXPECT_TRUE(chain.totals.checks.contains(Check::kEigen) && chain.totals.checks.all_agree());
+}
+
+TEST_F(Graphs, DistancesAndRoutesMatchDijkstra) {
+  Random random(1);
+  constexpr Index kVertices = 14;
+  for (int round = 0; round < 20; ++round) {
+    std::multimap<Index, std::pair<Index, double>> edges;
+    std::string lines = "13 13 0";
+    for (int edge = 0; edge < 30; ++edge) {
+      const Index from = between(random, 0, kVertices - 1);
+      const std::pair to{between(random, 0, kVertices - 1),
+                         static_cast<double>(between(random, 0, 9)) / (round % 2 == 0 ? 1 : 8)};
+      edges.emplace(from, to);
+      lines += fmt::format("/{} {} {}", from, to.first, to.second);
+    }
+    std::vector<double> expected(kVertices, HUGE_VAL);
+    std::priority_queue<std::pair<double, Index>> nearest;
+    for (nearest.emplace(0, 0); !nearest.empty();) {
+      const auto [negated, vertex] = nearest.top();
+      nearest.pop();
+      if (expected[vertex] != HUGE_VAL) continue;
+      expected[vertex] = -negated;
+      for (auto [edge, end] = edges.equal_range(vertex); edge != end; ++edge) {
+        nearest.emplace(negated - edge->second.second, edge->second.first);
+      }
+    }
+    EXPECT_EQ(numbers_in(run(lines, {kSssp, {}, 0})), expected);
+    const GraphResult all = run(lines, {kApsp, {}, std::nullopt, {{0, 7}}});
+    EXPECT_TRUE(std::equal(expected.begin(), expected.end(), numbers_in(all).begin()));
+    double length = all.route->empty() ? HUGE_VAL : 0;
+    for (std::size_t hop = 1; hop < all.route->size(); ++hop) {
+      double best = HUGE_VAL;
+      for (auto [edge, end] = edges.equal_range(all.route->at(hop - 1)); edge != end; ++edge) {
+        if (edge->second.first == all.route->at(hop)) best = std::min(best, edge->second.second);
+      }
+      length += best;
+    }
+    EXPECT_EQ(length, expected[7]);
+  }
+}
+
+TEST_F(Graphs, RoutesFollowWeightsOrHops) {
+  const std::string graph = "0 1 0.1/1 0 0/1 2 0.2/2 3 0.3/0 3 5";
+  EXPECT_EQ(answer(graph, {kApsp, {}, std::nullopt, {{0, 3}}}), "route 0,1,2,3");
+  EXPECT_EQ(answer(graph, {kBfs, {}, std::nullopt, {{0, 3}}}), "route 0,3");
+  EXPECT_EQ(answer(graph, {kSssp, {}, std::nullopt, {{2, 2}}}), "route 2");
+  EXPECT_EQ(answer(graph, {kSssp, {}, std::nullopt, {{3, 0}}}), "route ");
+  EXPECT_THAT(answer(graph, {kSssp, {}, 4}), HasSubstr("there is no vertex 4"));
+  EXPECT_THAT(answer(graph, {kSssp, {}}), HasSubstr("--source"));
+}
+
+TEST_F(Graphs, ANegativeCycleIsNamed) {
+  EXPECT_THAT(answer("0 1 1/1 0 -2", {kApsp, {}}),
+              HasSubstr("vertex 0 is on a negative cycle (0 -> 1 -> 0)"));
+  // Vertex 0 is on a negative closed walk, but on no negative cycle.
+  const std::string beside = "0 1 1/1 0 1/1 2 1/2 1 -9/3 4 -1";
+  EXPECT_THAT(answer(beside, {kApsp, {}}), HasSubstr("(1 -> 2 -> 1)"));
+  EXPECT_THAT(answer(beside, {kSssp, {}, 0}), HasSubstr("(1 -> 2 -> 1)"));
+  EXPECT_EQ(answer(beside, {kSssp, {}, 3}), "inf/inf/inf/0/-1");
+  EXPECT_THAT(answer("0 0 -1", {kSssp, {}, 0}), HasSubstr("(0 -> 0)"));
+  EXPECT_THAT(
+      answer("0 1 -9000000000000000000/1 0 -9000000000000000000/7 7 1/7 7 1", {kSssp, {}, 0}),
+      HasSubstr("(0 -> 1 -> 0)"));
+}
+
+TEST_F(Graphs, ZeroIsAnEdgeUnlessADenseMatrixHasNoInf) {
+  EXPECT_EQ(
+      answer("%%MatrixMarket matrix coordinate integer general/3 3 2/1 2 0/2 3 1", {kSssp, {}, 0}),
+      "0/0/1");
+  EXPECT_EQ(answer("inf,0/inf,inf", {kSssp, {}, 0}), "0/0");
+  EXPECT_EQ(said, "");
+  const std::string dense = "0,0,0,5/0,0,0,0/0,0,0,0/0,1,0,0";
+  EXPECT_EQ(answer(dense, {kSssp, {}, 0}), "0/6/inf/5");
+  EXPECT_THAT(said, HasSubstr("--zero-edges yes"));
+  EXPECT_EQ(answer(dense, {kSssp, {.path = "", .zeros_are_edges = true}, 0}), "0/0/0/0");
+}
+
+TEST_F(Graphs, ReadsEdgeListsAsSaved) {
+  for (const char* file : {"# Nodes: 3\r/0\t1\r/1\t2\r/1\t2\r/", "source,target,weight/0,1,1/1,2,1",
+                           "% comment/0 1/1 2 1/0 1 8", "0;1;1,0/1;2;1"}) {
+    EXPECT_EQ(answer(file, {kSssp, {.path = "", .undirected = true}, 2}), "2/1/0") << file;
+  }
+  EXPECT_THAT(answer("0 1/1 x/2 3", {kScc, {}}),
+              HasSubstr("line 2, column 2: 'x' is not a vertex"));
+  EXPECT_THAT(answer("0 1/1 2 3 4/2 3", {kScc, {}}), HasSubstr("line 2"));
+  EXPECT_THAT(answer("0 1 nan", {kScc, {}}), HasSubstr("weight nan"));
+  EXPECT_THAT(answer("1 2 3 4/5 6 7 8", {kScc, {}}), HasSubstr("is 2x4"));
+}
+
+TEST_F(Graphs, SaysHowItReadAFileThatCouldBeEither) {
+  EXPECT_EQ(answer("0 1/1 2", {kBfs, {}, 0}), "0/1/2");
+  EXPECT_THAT(said, HasSubstr("read as an edge list; say --format"));
+  EXPECT_EQ(answer("0,1/1,2", {kBfs, {}, 0}), "0/1");
+  EXPECT_EQ(answer("0,1/1,2", {kBfs, {.path = "", .layout = GraphLayout::kEdges}, 0}), "0/1/2");
+}
+
+TEST_F(Graphs, RefusesWhatDoesNotFit) {
+  EXPECT_THAT(answer("0 99999", {kApsp, {}}),
+              HasSubstr("100000 vertices, and held dense it would take 74.5 GiB"));
+  EXPECT_THAT(answer("%%MatrixMarket matrix coordinate pattern general/4000000000 4000000000 0",
+                     {kScc, {}}),
+              HasSubstr("the limit is 16384 vertices"));
+  const GraphSource narrow{.path = "", .dtype = DType::kInt8};
+  EXPECT_EQ(answer("0 1 100/1 2 26", {kSssp, narrow, 0}), "0/100/126");
+  EXPECT_THAT(answer("0 1 100/1 2 27", {kSssp, narrow, 0}), HasSubstr("127, does not fit int8"));
+}
+
+class PublicGraphs : public testing::Test {
+ protected:
+  void SetUp() override {
+    const char* const data = std::getenv("SYSTOLIC_EXTERNAL_DATA");
+    SKIP_UNLESS(data != nullptr, "needs SYSTOLIC_EXTERNAL_DATA");
+    folder_ = std::filesystem::path(data) / "graphs";
+  }
+
+  std::vector<std::vector<std::string>> table(const std::string& name) const {
+    std::ifstream file(folder_ / name);
+    std::vector<std::vector<std::string>> rows;
+    std::vector<Cell> cells;
+    std::string line;
+    for (std::getline(file, line); std::getline(file, line);) {
+      split_cells(line, ',', cells);
+      rows.emplace_back();
+      for (const Cell& cell : cells) rows.back().emplace_back(cell.text);
+    }
+    EXPECT_GT(rows.size(), 5U);
+    return rows;
+  }
+
+  GraphResult run(GraphAlgorithm algorithm, const std::string& file,
+                  std::optional<Index> source = {}) const {
+    return run_graph_job(
+        {algorithm, {folder_ / file}, source, std::nullopt, {.checks = std::vector<Check>{}}});
+  }
+
+  std::filesystem::path folder_;
+};
+
+TEST_F(PublicGraphs, HaveTheirKnownEntriesTrianglesAndComponents) {
+  for (const auto& row : table("expected.csv")) {
+    const Matrix matrix =
+        open_matrix_file(InputFile(folder_ / row[0]))->read({{{DType::kFloat64}}});
+    EXPECT_EQ(fmt::format("{},{},{}", matrix.rows(), matrix.cols(), Graph{matrix}.count_edges()),
+              fmt::format("{},{},{}", row[1], row[2], row[3]));
+    if (row[4].empty()) continue;
+    EXPECT_EQ(text_of(run(kTriangles, row[0]).values), row[4]) << row[0];
+    const auto labels = numbers_in(run(kComponents, row[0]));
+    EXPECT_EQ(std::to_string(std::set(labels.begin(), labels.end()).size()), row[5]) << row[0];
+  }
+}
+
+TEST_F(PublicGraphs, HaveTheirKnownPaths) {
+  for (const auto& row : table("expected_paths.csv")) {
+    const std::string& quantity = row[1];
+    std::string found;
+    if (quantity == "negative_cycle_from_0") {
+      found = input_error_of([&] { run(kSssp, row[0], 0); }).find("is on a negative cycle") ==
+                      std::string::npos
+                  ? "no"
+                  : "yes";
+    } else if (quantity == "scc_labels") {
+      found = fmt::format("{}", fmt::join(numbers_in(run(kScc, row[0])), " "));
+    } else if (const auto from = quantity.find("_from_"); from != std::string::npos) {
+      const Index source = std::stol(quantity.substr(from + 6));
+      found = fmt::format(
+          "{}", fmt::join(numbers_in(run(quantity[0] == 'b' ? kBfs : kSssp, row[0], source)), " "));
+    } else if (quantity == "apsp_finite_pairs_sum_max") {
+      auto distances = numbers_in(run(kApsp, row[0]));
+      std::erase(distances, HUGE_VAL);
+      found = fmt::format("{} {} {}", distances.size(),
+                          std::accumulate(distances.begin(), distances.end(), 0.0),
+                          std::ranges::max(distances));
+    }
+    EXPECT_EQ(found, row[2]) << row[0] << " " << quantity;
+  }
+}
+
+}  // namespace
+}  // namespace systolic::test
