@@ -20,6 +20,7 @@ add_subdirectory(matrix)
 add_subdirectory(pe)
 add_subdirectory(streams)
 add_subdirectory(sim)
+add_subdirectory(gpu)
 
 if(SYSTOLIC_BUILD_TESTS)
   enable_testing()

@@ -31,6 +31,17 @@ enum class Operator : std::uint8_t {
 inline constexpr int kAddOperatorCount = 7;
 inline constexpr int kOperatorCount = 12;
 
+/// An operator as OpenCL C expressions in `a` and `b`, which may be scalars or vectors. The names
+/// that they use are in gpu/kernels/numbers.cl. `general` serves wherever another is left empty.
+struct OpenClForm {
+  std::string_view general;
+  std::string_view on_bool = {};
+  std::string_view on_float = {};
+  std::string_view saturating = {};
+  /// As ADD, where `a` is a running sum that started from the identity.
+  std::string_view as_add = {};
+};
+
 namespace ops {
 
 template <class T>
@@ -68,6 +79,12 @@ constexpr auto wrapping(T value) {
 struct Plus {
   static constexpr std::string_view kName = "plus";
   static constexpr std::string_view kFormula = "a + b";
+  static constexpr OpenClForm kOpenCl{
+      .general = "wrapped(bits(a) + bits(b))",
+      .on_bool = "a | b",
+      .saturating =
+          "is_infinite(a) ? (is_infinite(b) & (a != b) ? UNDEFINED : a)"
+          " : is_infinite(b) ? b : clamped_sum(a, b)"};
   template <class T>
   static constexpr T kIdentity = 0;
   template <class T>
@@ -88,6 +105,12 @@ struct Plus {
 struct Times {
   static constexpr std::string_view kName = "times";
   static constexpr std::string_view kFormula = "a * b";
+  static constexpr OpenClForm kOpenCl{
+      .general = "wrapped(bits(a) * bits(b))",
+      .on_bool = "a & b",
+      .saturating =
+          "!(is_infinite(a) | is_infinite(b)) ? clamped_product(a, b)"
+          " : (a == 0) | (b == 0) ? UNDEFINED : infinity_like(a ^ b)"};
   template <class T>
   static constexpr T kIdentity = 1;
   template <class T>
@@ -109,6 +132,8 @@ struct Times {
 struct Min {
   static constexpr std::string_view kName = "min";
   static constexpr std::string_view kFormula = "min(a, b)";
+  static constexpr OpenClForm kOpenCl{
+      .general = "(b < a) | (a != a) ? b : a", .on_bool = "a & b", .as_add = "b < a ? b : a"};
   template <class T>
   static constexpr T kIdentity = kHighest<T>;
   template <class T>
@@ -120,6 +145,8 @@ struct Min {
 struct Max {
   static constexpr std::string_view kName = "max";
   static constexpr std::string_view kFormula = "max(a, b)";
+  static constexpr OpenClForm kOpenCl{
+      .general = "(b > a) | (a != a) ? b : a", .on_bool = "a | b", .as_add = "b > a ? b : a"};
   template <class T>
   static constexpr T kIdentity = kLowest<T>;
   template <class T>
@@ -131,6 +158,7 @@ struct Max {
 struct Or {
   static constexpr std::string_view kName = "or";
   static constexpr std::string_view kFormula = "a or b";
+  static constexpr OpenClForm kOpenCl{.general = "truth((a != 0) | (b != 0))", .on_bool = "a | b"};
   template <class T>
   static constexpr T kIdentity = 0;
   template <class T>
@@ -142,6 +170,7 @@ struct Or {
 struct And {
   static constexpr std::string_view kName = "and";
   static constexpr std::string_view kFormula = "a and b";
+  static constexpr OpenClForm kOpenCl{.general = "truth((a != 0) & (b != 0))", .on_bool = "a & b"};
   template <class T>
   static constexpr T kIdentity = 1;
   template <class T>
@@ -153,6 +182,7 @@ struct And {
 struct Xor {
   static constexpr std::string_view kName = "xor";
   static constexpr std::string_view kFormula = "a xor b";
+  static constexpr OpenClForm kOpenCl{.general = "truth((a != 0) ^ (b != 0))", .on_bool = "a ^ b"};
   template <class T>
   static constexpr T kIdentity = 0;
   template <class T>
@@ -164,6 +194,7 @@ struct Xor {
 struct First {
   static constexpr std::string_view kName = "first";
   static constexpr std::string_view kFormula = "a";
+  static constexpr OpenClForm kOpenCl{.general = "a"};
   template <class T>
   static T apply(T a, T /*b*/) {
     return a;
@@ -173,6 +204,7 @@ struct First {
 struct Second {
   static constexpr std::string_view kName = "second";
   static constexpr std::string_view kFormula = "b";
+  static constexpr OpenClForm kOpenCl{.general = "b"};
   template <class T>
   static T apply(T /*a*/, T b) {
     return b;
@@ -182,6 +214,7 @@ struct Second {
 struct Pair {
   static constexpr std::string_view kName = "pair";
   static constexpr std::string_view kFormula = "1";
+  static constexpr OpenClForm kOpenCl{.general = "(Lanes)1"};
   template <class T>
   static T apply(T /*a*/, T /*b*/) {
     return 1;
@@ -191,6 +224,13 @@ struct Pair {
 struct AbsDiff {
   static constexpr std::string_view kName = "absdiff";
   static constexpr std::string_view kFormula = "|a - b|";
+  static constexpr OpenClForm kOpenCl{
+      .general = "wrapped(a < b ? bits(b) - bits(a) : bits(a) - bits(b))",
+      .on_bool = "a ^ b",
+      .on_float = "fabs(a - b)",
+      .saturating =
+          "is_infinite(a) | is_infinite(b) ? (a == b ? UNDEFINED : HIGHEST)"
+          " : sub_sat(max(a, b), min(a, b))"};
   template <class T>
   static T apply(T a, T b) {
     if constexpr (std::is_floating_point_v<T>) return std::fabs(a - b);
@@ -207,6 +247,12 @@ struct AbsDiff {
 struct SqDiff {
   static constexpr std::string_view kName = "sqdiff";
   static constexpr std::string_view kFormula = "(a - b)^2";
+  static constexpr OpenClForm kOpenCl{
+      .general = "product_times(product_absdiff(a, b), product_absdiff(a, b))",
+      .on_float = "(a - b) * (a - b)",
+      .saturating =
+          "is_infinite(a) & (a == b) ? UNDEFINED"
+          " : product_times(product_absdiff(a, b), product_absdiff(a, b))"};
   template <class T>
   static T apply(T a, T b) {
     const T distance = AbsDiff::apply(a, b);
