@@ -1,0 +1,14 @@
+find_package(OpenCL REQUIRED)
+
+systolic_tests(gpu
+  SOURCES
+    chunk_test.cpp
+    device_test.cpp
+    oclgrind_test.cpp
+    operator_test.cpp
+    product_test.cpp
+    support.cpp
+    toolkit_test.cpp
+    tuner_test.cpp
+  LIBRARIES systolic::gpu OpenCL::OpenCL)
+target_compile_definitions(gpu_tests PRIVATE POCL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")

@@ -1,0 +1,123 @@
+#include "tests/gpu/support.hpp"
+
+#include <fmt/core.h>
+
+#include "matrix/error.hpp"
+#include "matrix/number_format.hpp"
+
+// LeakSanitizer's hook. The drivers, and the compiler inside them, keep memory until exit.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:liboclgrind\n";
+}
+
+namespace systolic::test {
+namespace {
+
+[[maybe_unused]] const int kCacheIsSet = setenv("POCL_CACHE_DIR", POCL_CACHE, /*overwrite=*/0);
+
+constexpr const char* kRerunVariable = "SYSTOLIC_TEST_RERUN";
+
+}  // namespace
+
+gpu::Context& shared_context() {
+  // Never destroyed, as a driver's own statics may be gone by then.
+  static auto* const context = new gpu::Context("", "");
+  return *context;
+}
+
+Matrix scalar_fold(const Problem& problem) {
+  const Semiring& semiring = problem.semiring();
+  Matrix c = problem.blank_result();
+  for (Index row = 0; row < c.rows(); ++row) {
+    for (Index col = 0; col < c.cols(); ++col) {
+      Word sum = semiring.zero();
+      for (Index s = 0; s < problem.shape().k; ++s) {
+        if (!problem.a().present({row, s}) || !problem.b().present({s, col})) continue;
+        sum = semiring.add(
+            sum, semiring.multiply(problem.a().word({row, s}), problem.b().word({s, col})));
+        c.set_present({row, col}, true);
+      }
+      c.set_word({row, col}, sum);
+    }
+  }
+  return c;
+}
+
+Semiring semiring_of(std::string_view name, DType dtype) {
+  return {OperatorPair::parse(name), dtype};
+}
+
+Problem fresh_problem(Shape shape, const Semiring& semiring, Spice spice) {
+  static std::mt19937_64 random(1);
+  return random_problem(shape, semiring, spice, random);
+}
+
+testing::AssertionResult same_matrix(const Matrix& found, const Matrix& expected) {
+  if (found == expected) return testing::AssertionSuccess();
+  if (found.rows() != expected.rows() || found.cols() != expected.cols() ||
+      found.dtype() != expected.dtype()) {
+    return testing::AssertionFailure() << "the shape or type differs";
+  }
+  for (Index index = 0; index < found.size(); ++index) {
+    const Element at{index / found.cols(), index % found.cols()};
+    const auto text = [&](const Matrix& matrix) {
+      return format_number(matrix.word(at), {matrix.dtype()}) +
+             (matrix.present(at) ? "" : " (absent)");
+    };
+    if (text(found) == text(expected)) continue;
+    return testing::AssertionFailure()
+           << fmt::format("C[{}][{}] is {}, not {}", at.row, at.col, text(found), text(expected));
+  }
+  return testing::AssertionFailure() << "a NaN has other bits";
+}
+
+gpu::Run expect_exact(Shape shape, const Semiring& semiring, const gpu::ProductOptions& options,
+                      Spice spice) {
+  const Problem problem = fresh_problem(shape, semiring, spice);
+  const gpu::Result result =
+      gpu::multiply(shared_context(), problem.a(), problem.b(), semiring.operators(), options);
+  const Matrix expected = scalar_fold(problem);
+  EXPECT_TRUE(same_matrix(result.matrix, expected))
+      << fmt::format("{}, {} on {}, {}x{}x{}", result.run.kernel, semiring.operators().name(),
+                     kDTypeNames[semiring.dtype()], shape.m, shape.k, shape.n);
+  EXPECT_EQ(result.matrix.presence().size(), expected.presence().size());
+  return result.run;
+}
+
+std::vector<gpu::ProductOptions> every_kernel() {
+  using enum gpu::Kernel;
+  return {{kNaive},
+          {kMultipass},
+          {kVec4},
+          {kTiled16},
+          {kBlocked, gpu::Blocking{gpu::Family::kCpu, 2, 2, 3, 2, 8}},
+          {kBlocked, gpu::Blocking{gpu::Family::kGpu, 4, 2, 3, 2, 4, 8}},
+          {kAuto}};
+}
+
+std::string run_error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const RunError& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+ScratchFolder::Outcome rerun_this_test(const ScratchFolder& folder, const std::string& launcher) {
+  const auto* test = testing::UnitTest::GetInstance()->current_test_info();
+  // AddressSanitizer wants to be loaded first, but a launcher may preload a library.
+  auto outcome = folder.shell(fmt::format(
+      "{}=1 ASAN_OPTIONS=\"$ASAN_OPTIONS:verify_asan_link_order=0\" env {} '{}' "
+      "--gtest_color=no --gtest_filter={}.{}",
+      kRerunVariable, launcher, std::filesystem::read_symlink("/proc/self/exe").string(),
+      test->test_suite_name(), test->name()));
+  EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  EXPECT_THAT(outcome.out, HasSubstr("[  PASSED  ] 1 test"));
+  return outcome;
+}
+
+bool is_rerun() { return std::getenv(kRerunVariable) != nullptr; }
+
+}  // namespace systolic::test
