@@ -3,6 +3,7 @@
 #include "gpu/kernel_choice.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 namespace systolic::gpu {
@@ -19,8 +20,15 @@ int native_width(const Device& device, Index entry_bytes) {
 
 Blocking default_cpu_blocking(const Device& device, Extent extent, Index entry_bytes) {
   Blocking blocking{.group_rows = 16, .item_rows = 6, .width = native_width(device, entry_bytes)};
+  blocking.item_vectors = 2;
   // 512-bit vectors come with 32 registers, and narrower ones are taken to come with 16.
-  blocking.item_vectors = device.vector_bytes >= 64 && extent.n > Index{2} * blocking.width ? 4 : 2;
+  if (device.vector_bytes >= 64) {
+    // A wider block loads less for each product, but wastes more at the edge of C.
+    const auto cost = [&](Index vectors) {
+      return ceil_div(extent.n, vectors * blocking.width) * (3 * vectors + 1);
+    };
+    blocking.item_vectors = std::ranges::min({4, 3, 2}, {}, cost);
+  }
   // As many panels of B as stay in the second-level cache while the rows of A pass over them.
   constexpr Index kCacheBytes = Index{256} << 10;
   const Index panel_bytes = std::max<Index>(extent.k, 1) * blocking.tile_cols() * entry_bytes;
@@ -137,7 +145,7 @@ std::vector<KernelChoice> tuning_candidates(const Device& device, Index entry_by
   const int width = native_width(device, entry_bytes);
   const int half = std::max(width / 2, 1);
   for (const auto& [rows, vectors, lanes] :
-       {std::array{6, 4, width}, {6, 2, width}, {4, 3, width}, {12, 2, width}, {6, 2, half}}) {
+       {std::array{6, 4, width}, {6, 2, width}, {6, 3, width}, {4, 3, width}, {6, 2, half}}) {
     // These share a program, as a CPU's work-group is shaped at launch.
     for (const int panels : {1, 4, 64}) add({Family::kCpu, 16, panels, rows, vectors, lanes});
   }

@@ -51,7 +51,7 @@ std::string operator_function(std::string_view role, Operator op, DType dtype,
   if (is_float(dtype)) body = form.on_float;
   if (body.empty()) body = form.*special;
   if (body.empty()) body = form.general;
-  return std::string("Lanes ")
+  return std::string("INLINE Lanes ")
       .append(role)
       .append(operator_name(op))
       .append("(Lanes a, Lanes b) { return ")

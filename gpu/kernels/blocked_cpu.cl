@@ -29,11 +29,14 @@ kernel void pack_panels(int k, int n, global const Stored* restrict b,
 
 void multiply_block(PRODUCT_PARAMETERS, global const Entries* restrict panel, int top, int left) {
   // Past the last row of A that row stands in, and its sums are dropped.
-  int rows[ITEM_ROWS];
+  global const Stored* rows[ITEM_ROWS];
+  global const uchar* row_masks[ITEM_ROWS];
   Lanes sums[ITEM_ROWS][ITEM_VECTORS];
 #pragma unroll
   for (int r = 0; r < ITEM_ROWS; ++r) {
-    rows[r] = min(top + r, m - 1);
+    const int start = min(top + r, m - 1) * k;
+    rows[r] = a + start;
+    row_masks[r] = a_mask ? a_mask + start : 0;
 #pragma unroll
     for (int v = 0; v < ITEM_VECTORS; ++v) sums[r][v] = ZERO;
   }
@@ -61,7 +64,7 @@ void multiply_block(PRODUCT_PARAMETERS, global const Entries* restrict panel, in
   for (int s = 0; s < k; ++s) {
 #pragma unroll
     for (int r = 0; r < ITEM_ROWS; ++r) {
-      const Entry entry = load_entry(a, a_mask, rows[r] * k + s);
+      const Entry entry = load_entry(rows[r], row_masks[r], s);
 #pragma unroll
       for (int v = 0; v < ITEM_VECTORS; ++v) {
         sums[r][v] = fold(sums[r][v], entry, panel[s * ITEM_VECTORS + v]);

@@ -23,7 +23,10 @@ kernel void dot_tree(int count, global const Stored* a, global const Stored* b,
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (int gap = 1; gap < get_local_size(0); gap *= 2) {
-    if ((item & (2 * gap - 1)) == 0) terms[item] = add(terms[item], terms[item + gap]);
+    // The first work-items take the pairs. PoCL 3.1 miscompiles the form in which each keeps to
+    // its own term.
+    const int left = 2 * gap * item;
+    if (left < get_local_size(0)) terms[left] = add(terms[left], terms[left + gap]);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   if (item == 0) store_sums(partial_sums, get_group_id(0), 1, terms[0]);

@@ -22,7 +22,7 @@ typedef struct {
       global const Stored *restrict b, global const uchar *restrict b_mask,                  \
       global Sum *restrict c, int resume
 
-Entry load_entry(global const Stored* values, global const uchar* mask, int index) {
+INLINE Entry load_entry(global const Stored* values, global const uchar* mask, int index) {
   Entry entry;
   entry.value = widen(values[index]);
 #if MASKED
@@ -32,7 +32,8 @@ Entry load_entry(global const Stored* values, global const uchar* mask, int inde
 }
 
 // Reads at most `count` neighbours, and none if it is below 1. The other lanes are filler.
-Entries load_entries(global const Stored* values, global const uchar* mask, int index, int count) {
+INLINE Entries load_entries(global const Stored* values, global const uchar* mask, int index,
+                            int count) {
   StoredLanes stored = (StoredLanes)0;
   if (count < WIDTH) {
     for (int lane = 0; lane < count; ++lane) LANE(Stored, stored, lane) = values[index + lane];
@@ -53,7 +54,7 @@ Entries load_entries(global const Stored* values, global const uchar* mask, int 
   return entries;
 }
 
-Entry entry_in_lane(Entries entries, int lane) {
+INLINE Entry entry_in_lane(Entries entries, int lane) {
   Entry entry;
   entry.value = LANE(Sum, entries.value, lane);
 #if MASKED
@@ -63,7 +64,7 @@ Entry entry_in_lane(Entries entries, int lane) {
 }
 
 // Adds the product of `a` and each lane of `b` to that lane of `sum`.
-Lanes fold(Lanes sum, Entry a, Entries b) {
+INLINE Lanes fold(Lanes sum, Entry a, Entries b) {
 #if FUSED
   const Lanes next = fma((Lanes)a.value, b.value, sum);
 #else
@@ -77,7 +78,7 @@ Lanes fold(Lanes sum, Entry a, Entries b) {
 }
 
 // The sums from which to start at `index`, of which `count` lie inside C.
-Lanes starting_sums(global const Sum* c, int index, int count, int resume) {
+INLINE Lanes starting_sums(global const Sum* c, int index, int count, int resume) {
   if (!resume) return ZERO;
   if (count >= WIDTH) return load_wide(c + index);
   Lanes sums = ZERO;
@@ -85,7 +86,7 @@ Lanes starting_sums(global const Sum* c, int index, int count, int resume) {
   return sums;
 }
 
-void store_sums(global Sum* c, int index, int count, Lanes sums) {
+INLINE void store_sums(global Sum* c, int index, int count, Lanes sums) {
   sums = canonical(sums);
   if (count >= WIDTH) {
     store_wide(sums, c + index);

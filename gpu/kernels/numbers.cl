@@ -8,6 +8,9 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+// A call that is left as one sends a whole block of sums from registers to memory.
+#define INLINE static inline __attribute__((always_inline))
+
 #define PASTE(left, right) left##right
 #define JOIN(left, right) PASTE(left, right)
 
@@ -53,21 +56,21 @@ typedef WIDE(FLAG) Flags;
 #define UNDEFINED ZERO
 #define is_infinite(value) (((value) == HIGHEST) | ((value) == ~HIGHEST))
 
-Lanes infinity_like(Lanes sign) { return (sign >> SIGN_BIT) ^ HIGHEST; }
+INLINE Lanes infinity_like(Lanes sign) { return (sign >> SIGN_BIT) ^ HIGHEST; }
 
-Lanes clamped_sum(Lanes a, Lanes b) {
+INLINE Lanes clamped_sum(Lanes a, Lanes b) {
   const Lanes sum = wrapped(bits(a) + bits(b));
   return ((sum ^ a) & (sum ^ b)) < 0 ? infinity_like(a) : sum;
 }
 
-Lanes clamped_product(Lanes a, Lanes b) {
+INLINE Lanes clamped_product(Lanes a, Lanes b) {
   const Lanes low = wrapped(bits(a) * bits(b));
   return mul_hi(a, b) == low >> SIGN_BIT ? low : infinity_like(a ^ b);
 }
 #endif
 
 // An operand in the accumulator's type.
-Sum widen(Stored value) {
+INLINE Sum widen(Stored value) {
 #if defined(DTYPE_float16)
   return vload_half(0, (const half*)&value);
 #elif defined(DTYPE_bfloat16)

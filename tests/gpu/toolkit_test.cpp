@@ -126,6 +126,16 @@ TEST(Inverse, PivotsAndIgnoresTheScaleOfRows) {
   EXPECT_EQ(inverse(Matrix(kFloat64, 0, 0)), "");
 }
 
+TEST(Inverse, FindsAPivotInAnyRow) {
+  constexpr Index kSide = 131;
+  Matrix permutation(kFloat32, kSide, kSide);
+  for (Index row = 0; row < kSide; ++row) {
+    permutation.set_word({row, (row * 47 + 5) % kSide}, to_word(1.0F));
+  }
+  EXPECT_TRUE(
+      same_matrix(gpu::inverse(shared_context(), permutation).matrix, transposed(permutation)));
+}
+
 TEST(Inverse, AgreesWithEigen) {
   for (const DType dtype : {kFloat16, kFloat32, kFloat64}) {
     for (const Index n : {1, 2, 33, 70}) {
