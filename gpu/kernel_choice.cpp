@@ -27,7 +27,7 @@ Blocking default_cpu_blocking(const Device& device, Extent extent, Index entry_b
     const auto cost = [&](Index vectors) {
       return ceil_div(extent.n, vectors * blocking.width) * (3 * vectors + 1);
     };
-    blocking.item_vectors = std::ranges::min({4, 3, 2}, {}, cost);
+    blocking.item_vectors = std::min({4, 3, 2}, [&](int x, int y) { return cost(x) < cost(y); });
   }
   // As many panels of B as stay in the second-level cache while the rows of A pass over them.
   constexpr Index kCacheBytes = Index{256} << 10;

@@ -24,13 +24,15 @@ Extent chunk_extent(const Plan& plan, Extent extent, Index device_limit) {
     Index& longer = rows >= cols ? rows : cols;
     longer = ceil_div(longer, 2);
   };
-  auto& [m, k, n] = extent;
+  Index m = extent.m;
+  Index k = extent.k;
+  Index n = extent.n;
   while (m * n > most_sums) halve_longer(m, n);
   while (m * k > most_operands) halve_longer(m, k);
-  while (k * n > most_operands || (k * n > 1 && scratch_bytes(plan, extent) > device_limit)) {
+  while (k * n > most_operands || (k * n > 1 && scratch_bytes(plan, {m, k, n}) > device_limit)) {
     halve_longer(k, n);
   }
-  return extent;
+  return {m, k, n};
 }
 
 /// An operand's buffers, and the region that they hold.
