@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "gpu/host/launcher.hpp"
 #include "matrix/error.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "gpu/host/runtime.hpp"
 #include "matrix/error.hpp"
 #include "matrix/random_matrix.hpp"

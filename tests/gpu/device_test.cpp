@@ -80,7 +80,7 @@ TEST(Faults, WithNoDriverTheMessageSaysWhatToInstall) {
 TEST(Faults, WithNoDeviceTheMessageSaysWhatToDo) {
   if (const ScratchFolder folder; !is_rerun()) {
     folder.write("pocl.icd", "libpocl.so.2\n");
-    rerun_this_test(folder, "OCL_ICD_VENDORS=\"$PWD\" POCL_CACHE_DIR=\"$PWD/pocl.icd/cache\"");
+    rerun_this_test(folder, R"(OCL_ICD_VENDORS="$PWD" POCL_CACHE_DIR="$PWD/pocl.icd/cache")");
     return;
   }
   EXPECT_THAT(run_error_of([] { gpu::list_devices(); }),

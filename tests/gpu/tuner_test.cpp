@@ -136,7 +136,7 @@ TEST(TuningCache, ADamagedFileIsIgnoredWithANoteAndCanBeReplaced) {
   for (const std::string& damaged :
        {std::string(), whole.substr(0, whole.size() / 2), std::string("[1]"),
         with("\"format\": 1", "\"format\": 2"), with("\"width\": 8", "\"width\": 3"),
-        with("\"width\": 8", "\"width\": 4294967304"), with("\"width\": 8", "\"width\": \"8\""),
+        with("\"width\": 8", "\"width\": 4294967304"), with("\"width\": 8", R"("width": "8")"),
         with("\"width\"", "\"breadth\""), with("blocked", "auto"), with("float32", "float33")}) {
     gpu::TuningCache cache(folder.write("tuning.json", damaged));
     EXPECT_THAT(cache.note().value_or(""), HasSubstr(path.string())) << damaged;
