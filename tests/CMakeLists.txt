@@ -40,3 +40,4 @@ systolic_tests(cli SOURCES cli/commands_test.cpp cli/multiply_test.cpp
   LIBRARIES nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests systolic-sim)
 target_compile_definitions(cli_tests PRIVATE SYSTOLIC_PROGRAM="$<TARGET_FILE:systolic-sim>")
+add_subdirectory(gpu)
