@@ -225,7 +225,7 @@ void run() {
   require(GrB_init(GrB_NONBLOCKING));
   require(GxB_Global_Option_set(GxB_GLOBAL_NTHREADS, 1));
 
-  gpu::Context context("PoCL");
+  gpu::Context context("PoCL", /*tuning_cache=*/"");
   const gpu::Device& device = context.device();
   if (device.compute_units != 1) throw RunError("PoCL could not be held to one thread");
   fmt::print("{} ({}, {}), one thread; OpenBLAS kernels for {}\n", device.name,

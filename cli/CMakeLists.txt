@@ -1,6 +1,8 @@
 add_executable(systolic-sim
   command_line.cpp
+  compare_command.cpp
   console.cpp
+  gpu_command.cpp
   graph_command.cpp
   main.cpp
   multiply_command.cpp

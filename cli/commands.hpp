@@ -9,6 +9,8 @@ namespace systolic::cli {
 void define_multiply(Command program, Console& console);
 void define_streams(Command program, Console& console);
 void define_semirings(Command program);
+void define_compare(Command program, Console& console);
+void define_gpu(Command program, Console& console);
 void define_graph(Command program, Console& console);
 void define_rtl(Command program, Console& console);
 

@@ -41,9 +41,7 @@ void print_route(const GraphJob& job, const std::vector<Index>& route, Console& 
         fmt::format("there is no route from {} to {}", job.route->first, job.route->second));
   }
   console.clear_progress();
-  OutputFile out("-");
-  out.write(fmt::format("{}\n", fmt::join(route, ",")));
-  out.commit();
+  print_result(fmt::format("{}\n", fmt::join(route, ",")));
 }
 
 }  // namespace

@@ -37,6 +37,8 @@ int main(int argc, char** argv) {
       cli::define_multiply(program, console);
       cli::define_streams(program, console);
       cli::define_semirings(program);
+      cli::define_compare(program, console);
+      cli::define_gpu(program, console);
       cli::define_graph(program, console);
       cli::define_rtl(program, console);
     });

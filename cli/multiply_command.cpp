@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
@@ -41,10 +41,7 @@ class MultiplyCommand {
 
     outputs_.write_result(result.c, problem.semiring().integer_infinities());
     outputs_.write_report([&] { return json_report(problem, result); });
-    if (const auto at = result.overflow) {
-      console_.warn(
-          overflow_warning(problem.semiring(), fmt::format("C[{}][{}]", at->row, at->col)));
-    }
+    if (result.overflow) console_.warn(overflow_warning(problem.semiring(), *result.overflow));
     return outputs_.finish(summary(problem, result), result.checks);
   }
 

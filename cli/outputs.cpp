@@ -20,17 +20,28 @@ void Outputs::add_to(Command& command, bool with_report) {
 }
 
 void Outputs::open(const Paths& inputs, Paths others) {
+  format_ = format_for_output(result_path_);
+  open_files(inputs, std::move(others));
+}
+
+void Outputs::open_files(const Paths& inputs, Paths others) {
   others.push_back(result_path_);
   if (report_path_) others.push_back(*report_path_);
   check_outputs_are_distinct(others, inputs);
-  format_ = format_for_output(result_path_);
+
   result_.emplace(result_path_);
   if (report_path_) report_.emplace(*report_path_);
 }
 
-OutputFile& Outputs::csv_result() {
-  if (format_ == MatrixFormat::kCsv) return *result_;
-  throw InputError("--out: this command's result is comma-separated text; end the name in .csv");
+OutputFile& Outputs::open_for_text(const Paths& inputs,
+                                   const std::vector<std::string>& extensions) {
+  if (result_path_.has_extension() &&
+      std::ranges::count(extensions, result_path_.extension().string()) == 0) {
+    throw InputError(fmt::format("--out: this command's result is text; end the name in {}",
+                                 fmt::join(extensions, " or ")));
+  }
+  open_files(inputs, {});
+  return *result_;
 }
 
 void Outputs::write_result(const Matrix& matrix, bool integer_infinities) {
@@ -56,6 +67,12 @@ int Outputs::finish(const std::string& summary, const CheckResults& checks) {
   }
   if (!keeps_result) console_.error(fmt::format("{} was not written", result_path_.string()));
   return checks.all_agree() ? 0 : 1;
+}
+
+void print_result(std::string_view text) {
+  OutputFile out("-");
+  out.write(text);
+  out.commit();
 }
 
 }  // namespace systolic::cli

@@ -14,10 +14,11 @@ class Outputs {
   void add_to(Command& command, bool with_report = true);
   /// `others` are further files that the command will write.
   void open(const Paths& inputs, Paths others = {});
+  /// For a result that is no matrix. `--out` may have one of `extensions`, or none.
+  OutputFile& open_for_text(const Paths& inputs, const std::vector<std::string>& extensions);
 
   bool result_goes_to_file() const { return result_path_ != "-"; }
-  /// For a result that is no matrix. Throws an InputError if `--out` names another format.
-  OutputFile& csv_result();
+
   void write_result(const Matrix& matrix, bool integer_infinities);
   void write_report(const std::function<std::string()>& make_report);
 
@@ -26,6 +27,8 @@ class Outputs {
   int finish(const std::string& summary, const CheckResults& checks = {});
 
  private:
+  void open_files(const Paths& inputs, Paths others);
+
   Console& console_;
   std::filesystem::path result_path_ = "-";
   std::optional<std::filesystem::path> report_path_;
@@ -33,5 +36,8 @@ class Outputs {
   std::optional<OutputFile> result_;
   std::optional<OutputFile> report_;
 };
+
+/// Writes text to standard output, with the same errors as any result.
+void print_result(std::string_view text);
 
 }  // namespace systolic::cli

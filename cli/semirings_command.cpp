@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "cli/shared_flags.hpp"
+#include "cli/outputs.hpp"
 #include "report/listings.hpp"
 
 namespace systolic::cli {
@@ -15,11 +15,10 @@ void define_semirings(Command program) {
   command.examples("  systolic-sim semirings\n  systolic-sim semirings max_times");
   command.on_run([flags] {
     const auto& [operators, dtype] = *flags;
-    OutputFile out("-");
-    out.write(operators
-                  ? describe_semiring({*operators, dtype.value_or(operators->default_dtype())})
-                  : list_semirings());
-    out.commit();
+    print_result(operators
+                     ? describe_semiring({*operators, dtype.value_or(operators->default_dtype())})
+                     : list_semirings());
+
     return 0;
   });
 }

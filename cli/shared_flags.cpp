@@ -48,12 +48,26 @@ bool parse_yes_or_no(std::string_view text) {
   return find_name("answer", text, kAnswers) == 1;
 }
 
-void ProblemFlags::add_to(Command& command) {
+void ProblemFlags::add_path_flags(Command& command, bool with_b, bool required) {
   command.group("Operands");
-  command.option("--a", "FILE", "A, m x k: text, .npy or .mtx; - is standard input",
-                 [this](const std::string& path) { source_.a.path = path; });
-  command.option("--b", "FILE", "B, k x n",
-                 [this](const std::string& path) { source_.b.path = path; });
+  command.option(
+      "--a", "FILE", "A: text, .npy or .mtx; - is standard input",
+      [this](const std::string& path) { source_.a.path = path; }, required);
+  if (!with_b) return;
+  command.option(
+      "--b", "FILE", "B, likewise", [this](const std::string& path) { source_.b.path = path; },
+      required);
+}
+
+void ProblemFlags::add_files_to(Command& command, bool with_b) {
+  files_needed_ = with_b ? 2 : 1;
+  add_path_flags(command, with_b, /*required=*/true);
+  add_dtype_flag(command, source_.dtype);
+  add_text_flags(command, source_.a.text, source_.b.text);
+}
+
+void ProblemFlags::add_to(Command& command) {
+  add_path_flags(command, /*with_b=*/true, /*required=*/false);
   command.count("--m", "Rows of a random A, in place of files", 0, kMaxElements,
                 [this](Index size) { m_ = size; });
   command.count("--k", "Columns of a random A, and rows of B", 0, kMaxElements,
@@ -61,10 +75,7 @@ void ProblemFlags::add_to(Command& command) {
   command.count("--n", "Columns of a random B", 0, kMaxElements, [this](Index size) { n_ = size; });
   command.option("--seed", "N", "Seed of the random operands (default 0)",
                  [this](const std::string& text) { source_.seed = parse_seed(text); });
-  command.option(
-      "--semiring", "NAME",
-      "arithmetic (default), boolean, tropical, or any ADD_MUL pair such as max_plus",
-      [this](const std::string& name) { source_.operators = OperatorPair::parse(name); });
+  add_semiring_flag(command, source_.operators);
   add_dtype_flag(command, source_.dtype);
   command.flag("--transpose-a", "Use the transpose of A's file", source_.a.transpose);
   command.flag("--transpose-b", "Use the transpose of B's file", source_.b.transpose);
@@ -74,7 +85,7 @@ void ProblemFlags::add_to(Command& command) {
 ProblemSource ProblemFlags::source() const {
   ProblemSource source = source_;
   if (!m_ && !k_ && !n_) {
-    if (inputs().size() == 2) return source;
+    if (inputs().size() == files_needed_) return source;
     throw InputError(
         "give two operands, as in --a a.csv --b b.csv, or a shape to fill at random, as in --m 4 "
         "--k 4 --n 4; --help says more");
@@ -109,6 +120,12 @@ void add_text_flags(Command& command, TextOptions& a, TextOptions& b) {
                  for_each_operand(a.empty_cell, b.empty_cell, parse_empty_cell));
 }
 
+void add_semiring_flag(Command& command, OperatorPair& operators) {
+  command.option("--semiring", "NAME",
+                 "arithmetic (default), boolean, tropical, or any ADD_MUL pair such as max_plus",
+                 [&operators](const std::string& name) { operators = OperatorPair::parse(name); });
+}
+
 void add_dtype_flag(Command& command, std::optional<DType>& dtype) {
   command.choice("--dtype", "Element type; by default the semiring and the files decide",
                  kDTypeNames, dtype);
@@ -137,11 +154,40 @@ void add_machine_flags(Command& command, Machine& machine) {
                              fmt::join(kCheckNames.names, " ")),
                  [&machine](const std::string& list) { machine.checks = parse_checks(list); });
   add_threads_flag(command, machine.threads);
+  add_opencl_flags(command, machine.opencl);
 }
 
 void add_threads_flag(Command& command, int& threads) {
   command.count("--threads", "Threads of the fast engine (default: the cores available)", 1, 4096,
                 [&threads](Index count) { threads = static_cast<int>(count); });
+}
+
+void add_device_flag(Command& command, OpenclSetup& opencl) {
+  command.option("--device", "NAME",
+                 "An index from `gpu devices`, or part of a name (default: a GPU, else PoCL)",
+                 [&opencl](const std::string& name) { opencl.device = name; });
+}
+
+void add_chunk_flag(Command& command, OpenclSetup& opencl) {
+  command.count("--chunk-bytes", "The most bytes of a matrix in one device buffer", 1,
+                std::numeric_limits<Index>::max(),
+                [&opencl](Index bytes) { opencl.options.chunk_bytes = bytes; });
+}
+
+void add_slice_flag(Command& command, OpenclSetup& opencl) {
+  command.count("--slice", "Steps of k in a launch of the multipass kernel (default 16)", 1,
+                kMaxElements, [&opencl](Index steps) { opencl.options.slice = steps; });
+}
+
+void add_opencl_flags(Command& command, OpenclSetup& opencl) {
+  command.group("OpenCL");
+  command.choice("--kernel", "auto (default) is the tuned choice", gpu::kKernelNames,
+                 opencl.options.kernel);
+  add_device_flag(command, opencl);
+  add_chunk_flag(command, opencl);
+  add_slice_flag(command, opencl);
+  command.flag("--fma", "Fuse each float multiply and add, which gives up the array's bits",
+               opencl.options.fused);
 }
 
 void add_quiet_flag(Command& command, Console& console) {

@@ -18,15 +18,19 @@ using Paths = std::vector<std::filesystem::path>;
 class ProblemFlags {
  public:
   void add_to(Command& command);
+  /// Files only, in ordinary arithmetic.
+  void add_files_to(Command& command, bool with_b);
 
   /// Throws an InputError unless the flags name two files or a whole random shape.
   ProblemSource source() const;
-  /// The flags as given, for a command that takes A alone.
-  const ProblemSource& unchecked() const { return source_; }
+
   Paths inputs() const;
 
  private:
+  void add_path_flags(Command& command, bool with_b, bool required);
+
   ProblemSource source_;
+  std::size_t files_needed_ = 2;
   std::optional<Index> m_;
   std::optional<Index> k_;
   std::optional<Index> n_;
@@ -34,11 +38,17 @@ class ProblemFlags {
 
 /// A value may be a pair such as `yes,no`, the first for A and the second for B.
 void add_text_flags(Command& command, TextOptions& a, TextOptions& b);
+void add_semiring_flag(Command& command, OperatorPair& operators);
 void add_dtype_flag(Command& command, std::optional<DType>& dtype);
 void add_hardware_flags(Command& command, Hardware& hardware);
 /// The hardware, the engine and the checks.
 void add_machine_flags(Command& command, Machine& machine);
 void add_threads_flag(Command& command, int& threads);
+void add_device_flag(Command& command, OpenclSetup& opencl);
+void add_chunk_flag(Command& command, OpenclSetup& opencl);
+void add_slice_flag(Command& command, OpenclSetup& opencl);
+/// Those three, and the choice of kernel.
+void add_opencl_flags(Command& command, OpenclSetup& opencl);
 void add_quiet_flag(Command& command, Console& console);
 
 bool parse_yes_or_no(std::string_view text);

@@ -8,6 +8,14 @@
 #include "matrix/error.hpp"
 #include "matrix/number_parse.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+// LeakSanitizer's hook. The drivers, and the compiler inside them, keep memory until exit.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:liboclgrind\n";
+}
+#endif
+
 namespace systolic::gpu {
 namespace {
 

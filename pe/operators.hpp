@@ -1,7 +1,7 @@
 #pragma once
 
-// Each operator is declared once: its name, how it is written, its identity and its C++ form.
-// `apply` wraps on integers. `saturate`, where an operator has one, is its form for integers
+// Each operator is declared once: its name, how it is written, its identity, and its C++ and OpenCL
+// forms. `apply` wraps on integers. `saturate`, where an operator has one, is its form for integers
 // whose extreme values are infinities; it returns `undefined` where floats would give NaN.
 
 #include <cmath>
@@ -138,7 +138,7 @@ struct Min {
   static constexpr T kIdentity = kHighest<T>;
   template <class T>
   static T apply(T a, T b) {
-    return (b < a) | is_nan(a) ? b : a;
+    return ((b < a) | is_nan(a)) ? b : a;
   }
 };
 
@@ -151,7 +151,7 @@ struct Max {
   static constexpr T kIdentity = kLowest<T>;
   template <class T>
   static T apply(T a, T b) {
-    return (b > a) | is_nan(a) ? b : a;
+    return ((b > a) | is_nan(a)) ? b : a;
   }
 };
 
@@ -163,7 +163,7 @@ struct Or {
   static constexpr T kIdentity = 0;
   template <class T>
   static T apply(T a, T b) {
-    return (a != 0) | (b != 0) ? T{1} : T{0};
+    return ((a != 0) | (b != 0)) ? T{1} : T{0};
   }
 };
 
@@ -175,7 +175,7 @@ struct And {
   static constexpr T kIdentity = 1;
   template <class T>
   static T apply(T a, T b) {
-    return (a != 0) & (b != 0) ? T{1} : T{0};
+    return ((a != 0) & (b != 0)) ? T{1} : T{0};
   }
 };
 
@@ -276,7 +276,7 @@ template <class T, class Wide = Accumulator<T>>
 Wide widen(T value, bool infinities) {
   if constexpr (kIsInteger<T> && !std::is_same_v<T, Wide>) {
     const Wide extreme = value < 0 ? kLowest<Wide> : kHighest<Wide>;
-    return infinities & is_infinite(value) ? extreme : Wide{value};
+    return (infinities & is_infinite(value)) ? extreme : Wide{value};
   } else {
     return static_cast<Wide>(value);
   }

@@ -2,8 +2,10 @@
 
 #include <string>
 
+#include "workloads/compare.hpp"
 #include "workloads/graph/graph_job.hpp"
 #include "workloads/product.hpp"
+#include "workloads/toolkit_job.hpp"
 
 namespace systolic {
 
@@ -12,5 +14,7 @@ inline constexpr int kReportSchema = 1;
 
 std::string json_report(const Problem& problem, const ProductResult& result);
 std::string json_report(const GraphJob& job, const GraphResult& result);
+std::string json_report(const ToolkitJob& job, const ToolkitResult& result);
+std::string json_report(const Problem& problem, const Comparison& comparison);
 
 }  // namespace systolic

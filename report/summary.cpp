@@ -2,31 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "report/wording.hpp"
+
 namespace systolic {
 namespace {
 
 std::string line(std::string_view label, std::string_view text) {
   return fmt::format("{:<8}{}\n", label, text);
-}
-
-std::string counted(Index count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string percent(double share) {
-  return share > 0 && share < 0.1 ? fmt::format("{:.2g}%", 100 * share)
-                                  : fmt::format("{:.3g}%", 100 * share);
-}
-
-std::string describe(const Semiring& semiring) {
-  return fmt::format("{} on {}", semiring.operators().name(), kDTypeNames[semiring.dtype()]);
-}
-
-std::string describe(const Schedule& schedule) {
-  return fmt::format("{}x{}, {}{}{}", schedule.array().rows, schedule.array().cols,
-                     kDataflowNames[schedule.mode().dataflow],
-                     schedule.overlap() ? ", overlapped" : "",
-                     schedule.mode().shifts_results() ? ", shift readout" : "");
 }
 
 std::string where_time_went(const TickCounts& ticks) {
@@ -67,6 +49,17 @@ std::string array_lines(const ArrayRun& run) {
          line("time", time) + work_lines(run.counts, run.utilization());
 }
 
+std::string device_lines(const DeviceRun& device_run) {
+  const gpu::Run& run = device_run.run;
+  return line("device", describe(device_run.device)) +
+         line("kernel", fmt::format("{}{}, {}", run.kernel, run.tuned ? " (tuned)" : "",
+                                    counted(run.chunks, "chunk"))) +
+         line("time", fmt::format("kernels {}, transfers {}, compiling {}",
+                                  format_seconds(run.timing.kernel_seconds),
+                                  format_seconds(run.timing.transfer_seconds),
+                                  format_seconds(run.timing.compile_seconds)));
+}
+
 std::string closing_lines(std::string_view engine, double seconds, const CheckResults& checks) {
   std::vector<std::string> verdicts;
   for (const auto& [check, difference] : checks) {
@@ -80,9 +73,8 @@ std::string closing_lines(std::string_view engine, double seconds, const CheckRe
 }  // namespace
 
 std::string summary(const Problem& problem, const ProductResult& result) {
-  const auto [m, k, n] = problem.shape();
-  return line("product",
-              fmt::format("{}x{} times {}x{}, {}", m, k, k, n, describe(problem.semiring()))) +
+  return line("product", describe(problem)) +
+         (result.device_run ? device_lines(*result.device_run) : "") +
          (result.array ? array_lines(*result.array) : "") +
          closing_lines(kEngineNames[result.engine], result.seconds, result.checks);
 }
@@ -102,6 +94,17 @@ std::string summary(const GraphJob& job, const GraphResult& result) {
   return text + closing_lines(engine_names(totals), totals.seconds, totals.checks);
 }
 
+std::string summary(const ToolkitJob& job, const ToolkitResult& result) {
+  return line(kToolkitOperationNames[job.operation],
+              fmt::format("a {}x{} result in {}", result.values.rows(), result.values.cols(),
+                          kDTypeNames[result.values.dtype()])) +
+         device_lines(result.device_run) + closing_lines("opencl", result.seconds, result.checks);
+}
+
+std::string overflow_warning(const Semiring& semiring, Element output) {
+  return overflow_warning(semiring, fmt::format("C[{}][{}]", output.row, output.col));
+}
+
 std::string overflow_warning(const Semiring& semiring, std::string_view where) {
   const DType sums = semiring.sum_encoding().dtype;
   return fmt::format("overflow: {} {} in {} and is not the exact value; try --dtype {}", where,
@@ -113,13 +116,6 @@ std::string engine_names(const SeriesTotals& totals) {
   std::vector<std::string_view> names;
   for (const EngineKind engine : totals.engines) names.push_back(kEngineNames[engine]);
   return names.empty() ? "none" : fmt::format("{}", fmt::join(names, "+"));
-}
-
-std::string format_seconds(double seconds) {
-  if (seconds >= 0.9995) return fmt::format("{:.2f} s", seconds);
-  if (seconds >= 0.9995e-3) return fmt::format("{:.3g} ms", seconds * 1e3);
-  if (seconds >= 0.9995e-6 || seconds == 0) return fmt::format("{:.3g} us", seconds * 1e6);
-  return fmt::format("{:.3g} ns", seconds * 1e9);
 }
 
 }  // namespace systolic

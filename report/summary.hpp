@@ -6,19 +6,19 @@
 
 #include "workloads/graph/graph_job.hpp"
 #include "workloads/product.hpp"
+#include "workloads/toolkit_job.hpp"
 
 namespace systolic {
 
 std::string summary(const Problem& problem, const ProductResult& result);
 std::string summary(const GraphJob& job, const GraphResult& result);
+std::string summary(const ToolkitJob& job, const ToolkitResult& result);
 
-/// `where` is an output that differs from its exact value, or words to that effect.
+/// Names an output that differs from its exact value.
+std::string overflow_warning(const Semiring& semiring, Element output);
 std::string overflow_warning(const Semiring& semiring, std::string_view where);
 
 /// The engines that ran a series, joined by `+`; `none` if there was no product.
 std::string engine_names(const SeriesTotals& totals);
-
-/// With a unit that suits it.
-std::string format_seconds(double seconds);
 
 }  // namespace systolic

@@ -6,7 +6,8 @@ add_library(test_support OBJECT support/main.cpp support/helpers.cpp)
 target_link_libraries(test_support PUBLIC systolic::streams GTest::gmock fmt::fmt rapidcheck)
 # Tests spend their time in the library, so optimising them would only slow the build.
 target_compile_options(test_support PUBLIC -O0)
-target_compile_definitions(test_support PUBLIC SYSTOLIC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(test_support PUBLIC SYSTOLIC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  POCL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")
 systolic_warnings(test_support)
 
 # systolic_tests(NAME SOURCES file... LIBRARIES target...) makes the program NAME_tests.
@@ -34,9 +35,10 @@ systolic_tests(sim
   LIBRARIES engine_cases systolic::workloads hwy::hwy nlohmann_json::nlohmann_json)
 target_compile_definitions(sim_tests PRIVATE "${SYSTOLIC_SIMD_TARGETS}")
 add_subdirectory(rtl)
-systolic_tests(workloads SOURCES workloads/graph_test.cpp workloads/graphblas_test.cpp
-  LIBRARIES engine_cases systolic::workloads ${GRAPHBLAS_LIBRARY})
-systolic_tests(cli SOURCES cli/commands_test.cpp cli/multiply_test.cpp
+systolic_tests(workloads
+  SOURCES workloads/compare_test.cpp workloads/graph_test.cpp workloads/graphblas_test.cpp
+  LIBRARIES engine_cases systolic::report ${GRAPHBLAS_LIBRARY})
+systolic_tests(cli SOURCES cli/commands_test.cpp cli/multiply_test.cpp cli/opencl_test.cpp
   LIBRARIES nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests systolic-sim)
 target_compile_definitions(cli_tests PRIVATE SYSTOLIC_PROGRAM="$<TARGET_FILE:systolic-sim>")

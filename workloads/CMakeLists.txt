@@ -1,7 +1,10 @@
 systolic_library(workloads
+  compare.cpp
   engines.cpp
+  opencl_setup.cpp
   operands.cpp
   product.cpp
+  toolkit_job.cpp
   traces.cpp
   write_back.cpp
   graph/algorithms.cpp
@@ -9,4 +12,4 @@ systolic_library(workloads
   graph/graph_job.cpp
   graph/product_series.cpp
   graph/routes.cpp)
-target_link_libraries(systolic_workloads PUBLIC systolic::sim PRIVATE systolic::rtl)
+target_link_libraries(systolic_workloads PUBLIC systolic::gpu systolic::sim PRIVATE systolic::rtl)

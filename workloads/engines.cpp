@@ -4,6 +4,7 @@
 
 #include "matrix/error.hpp"
 #include "matrix/formats/cells.hpp"
+#include "rtl/ports.hpp"
 #include "rtl/rtl_engine.hpp"
 #include "sim/fast/fast_engine.hpp"
 #include "sim/systemc/systemc_engine.hpp"
@@ -28,6 +29,13 @@ EngineKind resolve_engine(EngineKind kind, ArraySize array, Index ticks) {
   const double pe_ticks = static_cast<double>(array.pes()) * static_cast<double>(ticks);
   const bool is_small = pe_ticks <= kAutoSystemcPeTicks && kSystemcLimit.allows(array);
   return is_small ? EngineKind::kSystemc : EngineKind::kFast;
+}
+
+void check_engine_takes(EngineKind kind, DType dtype, ArraySize array) {
+  if (kind == EngineKind::kSystemc) kSystemcLimit.check(array);
+  if (kind != EngineKind::kRtl) return;
+  rtl::check_dtype(dtype);
+  kRtlLimit.check(array);
 }
 
 std::unique_ptr<Engine> make_engine(EngineKind kind, EdgeStreams streams,

@@ -25,6 +25,9 @@ inline constexpr double kAutoSystemcPeTicks = 1e6;
 /// What `auto` means for a run of `ticks` ticks; any other kind is returned as it is.
 EngineKind resolve_engine(EngineKind kind, ArraySize array, Index ticks);
 
+/// Throws the InputError that `make_engine` would, without building anything.
+void check_engine_takes(EngineKind kind, DType dtype, ArraySize array);
+
 /// For `kSystemc`, `kFast` and `kRtl`, the engines that have a clock.
 std::unique_ptr<Engine> make_engine(EngineKind kind, EdgeStreams streams,
                                     const EngineOptions& options = {});

@@ -48,7 +48,7 @@ std::pair<Matrix, Matrix> load_operands(const ProblemSource& source, const Messa
           : promote(a->natural_dtype(infinity_is_whole), b->natural_dtype(infinity_is_whole));
   const Semiring semiring(source.operators, source.dtype.value_or(natural));
   return {oriented(read_matrix(*a, semiring, messages, false), source.a),
-          oriented(read_matrix(*b, semiring, messages, true), source.b)};
+          oriented(read_matrix(*b, semiring, messages, source.b_vector_is_column), source.b)};
 }
 
 Problem load_problem(const ProblemSource& source, const Messages& messages) {

@@ -24,6 +24,7 @@ struct ProblemSource {
   std::uint64_t seed = 0;
   OperatorPair operators = {};
   std::optional<DType> dtype = std::nullopt;  ///< Without it, the semiring and the files decide.
+  bool b_vector_is_column = true;             ///< For a one-dimensional NumPy array.
 };
 
 /// A and B in one element type, whether or not their shapes make a product.

@@ -24,15 +24,23 @@ class ProductRun {
     choose_last_tick();
     result_.engine = resolve_engine(options.machine.engine, schedule().array(), last_tick_);
     choose_checks();
+    validate();
   }
 
   ProductResult run() {
-    run_array();
+    if (result_.engine == EngineKind::kOpencl) {
+      run_device();
+    } else {
+      run_array();
+      if (checks_.contains(Check::kOpencl))
+        result_.checks[Check::kOpencl] = compare_with("opencl", multiply_on_device().matrix);
+    }
     if (checks_.contains(Check::kEigen)) {
       result_.checks[Check::kEigen] = check_with_eigen(problem_, result_.c, terms_summed());
     }
     write_back();
-    result_.seconds = stopwatch_.seconds();
+    result_.seconds = stopwatch_.seconds() -
+                      (result_.device_run ? result_.device_run->run.timing.compile_seconds : 0);
     return std::move(result_);
   }
 
@@ -56,6 +64,28 @@ class ProductRun {
     if (static_cast<double>(m * k * n) <= kDefaultCheckProducts) checks_.insert(Check::kEigen);
   }
 
+  /// Whatever can be refused is refused here, before any long run.
+  void validate() const {
+    const DType dtype = problem_.a().dtype();
+    check_engine_takes(result_.engine, dtype, schedule().array());
+    for (const Check check : checks_) {
+      if (check != Check::kEigen) check_engine_takes(partner_for(check), dtype, schedule().array());
+    }
+    const bool on_device = result_.engine == EngineKind::kOpencl;
+    const bool compares_bits = checks_.size() > checks_.count(Check::kEigen);
+    if (options_.machine.opencl.options.fused && (!on_device || compares_bits)) {
+      throw InputError(
+          "--fma gives up the array's bits; use it with --engine opencl, and --check eigen or "
+          "none");
+    }
+    if (!on_device && !checks_.contains(Check::kOpencl)) return;
+    if (options_.stop_after_tick || (on_device && options_.traces.any())) {
+      throw InputError(
+          "opencl gives values and has no ticks to stop at or trace; use systemc, fast or rtl");
+    }
+    options_.machine.opencl.context(messages_);
+  }
+
   TermsSummed terms_summed() const {
     if (last_tick_ == schedule().total_ticks()) return nullptr;
     return [this](Element at) { return schedule().terms_done(at, last_tick_); };
@@ -65,10 +95,39 @@ class ProductRun {
   EngineKind partner_for(Check check) const {
     const EngineKind named = kEngineNames.parse(kCheckNames[check]);
     if (named != result_.engine) return named;
-    const EngineKind other = named == EngineKind::kFast ? EngineKind::kSystemc : EngineKind::kFast;
-    messages_.note(fmt::format("{} is the engine, so it runs in lockstep with {}",
-                               kEngineNames[named], kEngineNames[other]));
-    return other;
+    return named == EngineKind::kFast ? EngineKind::kSystemc : EngineKind::kFast;
+  }
+
+  std::unique_ptr<Engine> make_partner(Check check) const {
+    const std::string_view partner = kEngineNames[partner_for(check)];
+    if (partner != kCheckNames[check]) {
+      messages_.note(fmt::format("{} is the engine, so it is checked against {}",
+                                 kCheckNames[check], partner));
+    }
+    return make_engine(partner_for(check), streams_, {threads_});
+  }
+
+  gpu::Result multiply_on_device() const {
+    const OpenclSetup& opencl = options_.machine.opencl;
+    return gpu::multiply(opencl.context(messages_), problem_.a(), problem_.b(),
+                         problem_.semiring().operators(), opencl.options);
+  }
+
+  std::optional<std::string> compare_with(std::string_view name, const Matrix& other) const {
+    return compare_results(problem_.semiring(), kEngineNames[result_.engine], result_.c, name,
+                           other);
+  }
+
+  void run_device() {
+    gpu::Result computed = stopwatch_.time([&] { return multiply_on_device(); });
+    result_.c = std::move(computed.matrix);
+    result_.device_run = {options_.machine.opencl.context(messages_).device(), computed.run};
+    for (const Check check : checks_) {
+      if (check == Check::kEigen) continue;
+      const auto partner = make_partner(check);
+      partner->advance(last_tick_);
+      result_.checks[check] = compare_with(partner->name(), partner->take_result());
+    }
   }
 
   void run_array() {
@@ -79,7 +138,7 @@ class ProductRun {
     for (const Check check : checks_) {
       if (check == Check::kEigen || check == Check::kOpencl) continue;
       const EngineKind partner = partner_for(check);
-      const auto entry = locksteps.try_emplace(check, make_engine(partner, streams_)).first;
+      const auto entry = locksteps.try_emplace(check, make_partner(check)).first;
       audience.checks.push_back(&entry->second);
       if (partner == EngineKind::kFast || result_.engine == EngineKind::kFast) {
         checks_of_fast.push_back(check);
@@ -105,8 +164,7 @@ class ProductRun {
   std::optional<std::string> compare_with_unwatched_fast() const {
     const auto engine = make_engine(EngineKind::kFast, streams_, {threads_});
     engine->advance(last_tick_);
-    return compare_results(problem_.semiring(), "the run in lockstep", result_.c,
-                           "fast at full speed", engine->take_result());
+    return compare_with("fast at full speed", engine->take_result());
   }
 
   void write_back() {

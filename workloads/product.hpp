@@ -7,6 +7,7 @@
 
 #include "workloads/engines.hpp"
 #include "workloads/messages.hpp"
+#include "workloads/opencl_setup.hpp"
 #include "workloads/traces.hpp"
 #include "workloads/write_back.hpp"
 
@@ -22,6 +23,7 @@ struct Machine {
   std::optional<std::vector<Check>> checks = std::nullopt;
   int threads = 0;  ///< 0 is every core that the process may use.
   Progress progress = nullptr;
+  OpenclSetup opencl = {};
 };
 
 struct ProductOptions {
@@ -51,6 +53,7 @@ struct ProductResult {
   Matrix c;
   EngineKind engine = EngineKind::kAuto;  ///< The one that ran.
   std::optional<ArrayRun> array = std::nullopt;
+  std::optional<DeviceRun> device_run = std::nullopt;  ///< In place of `array`, under `opencl`.
   CheckResults checks = {};
   /// The first output that differs from its exact value.
   std::optional<Element> overflow = std::nullopt;

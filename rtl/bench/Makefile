@@ -22,8 +22,8 @@ icarus:
 verilator:
 	set -e; objects=$$(mktemp -d); trap 'rm -rf "$$objects"' EXIT; \
 	verilator --binary -j 0 --Mdir "$$objects" $(if $(findstring +vcd,$(ARGS)),--trace) \
-	  -MAKEFLAGS "-s OPT_FAST=-O0 OPT_GLOBAL=-O0" --unroll-stmts 1000 --top-module systolic_tb \
-	  $(PACKAGES) $(DESIGN) systolic_tb.sv; \
+	  -MAKEFLAGS "-s OPT_FAST=-O0 OPT_GLOBAL=-O0" --unroll-stmts 1000 --output-split 0 \
+	  --top-module systolic_tb $(PACKAGES) $(DESIGN) systolic_tb.sv; \
 	"$$objects/Vsystolic_tb" $(ARGS)
 
 lint:

@@ -141,6 +141,7 @@ module systolic_mac #(
   function automatic logic [W-1:0] multiply_add(input logic [3:0] add, input logic [3:0] mul,
                                                 input logic [D-1:0] a, input logic [D-1:0] b,
                                                 input logic [W-1:0] sum);
+    /* verilator no_inline_task */  // or every PE gets its own copy, and builds take minutes
     logic [W-1:0] product;
     if (DATA_W == 1) begin
       product = logical(mul, a != 0, b != 0);

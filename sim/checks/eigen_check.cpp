@@ -8,6 +8,7 @@
 #include <Eigen/Core>
 
 #include "matrix/number_format.hpp"
+#include "sim/stopwatch.hpp"
 
 namespace systolic {
 namespace {
@@ -66,8 +67,9 @@ class RowOracle {
         infinities_(is_integer(dtype_) && std::is_floating_point_v<T>),
         b_(table_of<T>(problem.b(), infinities_)) {}
 
-  Difference check_row(Index row, const Matrix& result, const TermsSummed& terms) {
-    compute_row(row, terms);
+  Difference check_row(Index row, const Matrix& result, const TermsSummed& terms,
+                       Stopwatch& stopwatch) {
+    stopwatch.time([&] { compute_row(row, terms); });
     for (Index col = 0; col < result.cols(); ++col) {
       const T found = value_at<T>(result, {row, col}, infinities_);
       const T expected = sums_(col);
@@ -162,18 +164,19 @@ class RowOracle {
 };
 
 template <class T>
-Difference check_by_rows(const Problem& problem, const Matrix& result, const TermsSummed& terms) {
+Difference check_by_rows(const Problem& problem, const Matrix& result, const TermsSummed& terms,
+                         Stopwatch& stopwatch) {
   RowOracle<T> oracle(problem);
   Difference difference;
   for (Index row = 0; row < result.rows() && !difference; ++row) {
-    difference = oracle.check_row(row, result, terms);
+    difference = oracle.check_row(row, result, terms, stopwatch);
   }
   return difference;
 }
 
 /// Eigen's own matrix product, which sums in another order.
 template <class T>
-Difference check_float_product(const Problem& problem, const Matrix& result) {
+Difference check_float_product(const Problem& problem, const Matrix& result, Stopwatch& stopwatch) {
   const Table<double> a = table_of<double>(problem.a(), false);
   const Table<double> b = table_of<double>(problem.b(), false);
   const auto product = [](const Table<double>& left, const Table<double>& right) {
@@ -181,7 +184,7 @@ Difference check_float_product(const Problem& problem, const Matrix& result) {
     table.matrix().noalias() = left.matrix() * right.matrix();
     return table;
   };
-  const Table<double> expected = product(a, b);
+  const Table<double> expected = stopwatch.time([&] { return product(a, b); });
   const Table<double> sizes = product(a.abs(), b.abs());
   const auto depth = static_cast<double>(a.cols());
   std::optional<RowOracle<T>> in_order;
@@ -189,7 +192,7 @@ Difference check_float_product(const Problem& problem, const Matrix& result) {
     // Near infinity the order of the sum decides the outcome, so there it has to be ours.
     if (!(sizes.row(row) < Limits<T>::max() / 2).all()) {
       if (!in_order) in_order.emplace(problem);
-      if (auto difference = in_order->check_row(row, result, nullptr)) return difference;
+      if (auto difference = in_order->check_row(row, result, nullptr, stopwatch)) return difference;
       continue;
     }
     for (Index col = 0; col < result.cols(); ++col) {
@@ -209,31 +212,39 @@ bool is_small(const Matrix& matrix) {
   return (sizes < 0x1p25 || sizes.isInf()).all();
 }
 
-}  // namespace
-
-std::optional<std::string> check_with_eigen(const Problem& problem, const Matrix& result,
-                                            const TermsSummed& terms) {
+Difference check(const Problem& problem, const Matrix& result, const TermsSummed& terms,
+                 Stopwatch& stopwatch) {
   const DType dtype = problem.a().dtype();
   const OperatorPair operators = problem.semiring().operators();
   const bool is_plain_product = operators == OperatorPair{} && !terms &&
                                 !problem.has_absent_entries() && !problem.shape().empty();
   if (dtype == DType::kFloat64) {
-    return is_plain_product ? check_float_product<double>(problem, result)
-                            : check_by_rows<double>(problem, result, terms);
+    return is_plain_product ? check_float_product<double>(problem, result, stopwatch)
+                            : check_by_rows<double>(problem, result, terms, stopwatch);
   }
   if (is_float(dtype)) {
-    return is_plain_product ? check_float_product<float>(problem, result)
-                            : check_by_rows<float>(problem, result, terms);
+    return is_plain_product ? check_float_product<float>(problem, result, stopwatch)
+                            : check_by_rows<float>(problem, result, terms, stopwatch);
   }
   if (dtype == DType::kBool ||
       (operators.add != Operator::kMin && operators.add != Operator::kMax)) {
-    return check_by_rows<std::int64_t>(problem, result, terms);
+    return check_by_rows<std::int64_t>(problem, result, terms, stopwatch);
   }
   static_assert(Limits<long double>::digits >= 64, "long double must hold every int64");
   const bool fits_double =
       dtype != DType::kInt64 || (is_small(problem.a()) && is_small(problem.b()));
-  return fits_double ? check_by_rows<double>(problem, result, terms)
-                     : check_by_rows<long double>(problem, result, terms);
+  return fits_double ? check_by_rows<double>(problem, result, terms, stopwatch)
+                     : check_by_rows<long double>(problem, result, terms, stopwatch);
+}
+
+}  // namespace
+
+std::optional<std::string> check_with_eigen(const Problem& problem, const Matrix& result,
+                                            const TermsSummed& terms, double* seconds) {
+  Stopwatch stopwatch;
+  Difference difference = check(problem, result, terms, stopwatch);
+  if (seconds != nullptr) *seconds = stopwatch.seconds();
+  return difference;
 }
 
 }  // namespace systolic

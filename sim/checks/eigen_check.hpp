@@ -10,7 +10,9 @@ namespace systolic {
 
 /// Computes the product again with Eigen, and names the first entry of `result` that differs.
 /// Dense float sums of products may differ by k·ε·Σ|a||b|; everything else must be equal.
+/// `seconds` gets the time of Eigen's product alone, without conversions and comparing.
 std::optional<std::string> check_with_eigen(const Problem& problem, const Matrix& result,
-                                            const TermsSummed& terms = nullptr);
+                                            const TermsSummed& terms = nullptr,
+                                            double* seconds = nullptr);
 
 }  // namespace systolic

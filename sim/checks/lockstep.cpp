@@ -60,11 +60,16 @@ void Lockstep::compare_outcome(const Engine& engine) {
   partner_->advance(engine.tick() - partner_->tick());
   difference_ = compare_results(engine.problem().semiring(), engine.name(), engine.result(),
                                 partner_->name(), partner_->result());
-  if (!difference_ && engine.counts() != partner_->counts()) {
-    difference_ =
-        fmt::format("{} counted {} but {} counted {}", engine.name(), describe(engine.counts()),
-                    partner_->name(), describe(partner_->counts()));
-  }
+  if (difference_) return;
+  difference_ =
+      compare_counts(engine.name(), engine.counts(), partner_->name(), partner_->counts());
+}
+
+std::optional<std::string> compare_counts(std::string_view left_name, const Counts& left,
+                                          std::string_view right_name, const Counts& right) {
+  if (left == right) return std::nullopt;
+  return fmt::format("{} counted {} but {} counted {}", left_name, describe(left), right_name,
+                     describe(right));
 }
 
 std::optional<std::string> compare_results(const Semiring& semiring, std::string_view left_name,

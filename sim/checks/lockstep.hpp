@@ -26,6 +26,9 @@ class Lockstep {
   std::optional<std::string> difference_;
 };
 
+std::optional<std::string> compare_counts(std::string_view left_name, const Counts& left,
+                                          std::string_view right_name, const Counts& right);
+
 /// Names the first entry in which two results differ in bits or presence.
 std::optional<std::string> compare_results(const Semiring& semiring, std::string_view left_name,
                                            const Matrix& left, std::string_view right_name,

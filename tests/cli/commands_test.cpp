@@ -4,7 +4,8 @@ namespace systolic::test {
 namespace {
 
 TEST_F(Program, HasHelpAndAVersion) {
-  for (const char* command : {"", "streams", "semirings", "graph", "rtl emit"}) {
+  for (const char* command :
+       {"", "streams", "semirings", "compare", "gpu", "gpu dot", "graph", "rtl emit"}) {
     const auto outcome = run(std::string(command) + " --help");
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, HasSubstr("Examples:\n  systolic-sim " + std::string(command)));

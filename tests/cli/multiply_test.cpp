@@ -15,7 +15,7 @@ TEST_F(Program, PrintsOnlyTheResultOnStandardOutput) {
   EXPECT_EQ(outcome.out, kProduct);
   EXPECT_THAT(outcome.err, HasSubstr("tick 5 of 5"));
   EXPECT_THAT(outcome.err, HasSubstr("5 ticks: 5 compute (100%)"));
-  EXPECT_THAT(outcome.err, HasSubstr("systemc is the engine, so it runs in lockstep with fast"));
+  EXPECT_THAT(outcome.err, HasSubstr("systemc is the engine, so it is checked against fast"));
   EXPECT_THAT(outcome.err, Not(HasSubstr("\x1b")));
   EXPECT_THAT(folder.names(), ElementsAre("a.csv", "b.csv", "trace.gtkw", "trace.vcd"));
   EXPECT_EQ(run("$AB --trace --quiet").err, "");

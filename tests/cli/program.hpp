@@ -16,7 +16,7 @@ class Program : public testing::Test {
 
   /// In `command`, `sim` is the program and `$AB` the flags for the two files.
   ScratchFolder::Outcome shell(const std::string& command) const {
-    return folder.shell("SIM='" SYSTOLIC_PROGRAM
+    return folder.shell("export XDG_CACHE_HOME=\"$PWD/cache\"; SIM='" SYSTOLIC_PROGRAM
                         "'; sim() { \"$SIM\" \"$@\"; }; AB='--a a.csv --b b.csv'; " +
                         command);
   }

@@ -9,4 +9,3 @@ systolic_tests(gpu
     toolkit_test.cpp
     tuner_test.cpp
   LIBRARIES systolic::gpu OpenCL::OpenCL)
-target_compile_definitions(gpu_tests PRIVATE POCL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")

@@ -107,15 +107,16 @@ TEST(Operators, AllAgreeWhereIntegersHaveInfinities) {
   }
 }
 
-// 756 programs take minutes to build. Run it with --gtest_also_run_disabled_tests.
-TEST(Operators, DISABLED_EveryPairOnEveryTypeMultipliesExactly) {
+// All 756 programs take minutes to build, so that needs SYSTOLIC_EXHAUSTIVE to be set.
+TEST(Operators, PairsAndTypesMultiplyExactly) {
+  const std::size_t stride = std::getenv("SYSTOLIC_EXHAUSTIVE") == nullptr ? 97 : 1;
   const auto kernels = every_kernel();
-  std::size_t turn = 0;
-  for (const DType dtype : all_dtypes()) {
-    for (const OperatorPair operators : all_operator_pairs()) {
-      expect_exact({9, 5, 21}, {operators, dtype}, kernels[turn++ % kernels.size()], {true});
-    }
-    ++turn;
+  const auto pairs = all_operator_pairs();
+  const auto dtypes = all_dtypes();
+  for (std::size_t turn = 0; turn < pairs.size() * dtypes.size(); turn += stride) {
+    const std::size_t type = turn / pairs.size();
+    expect_exact({9, 5, 21}, {pairs[turn % pairs.size()], dtypes[type]},
+                 kernels[(turn + type) % kernels.size()], {true});
   }
 }
 

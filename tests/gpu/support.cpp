@@ -5,16 +5,8 @@
 #include "matrix/error.hpp"
 #include "matrix/number_format.hpp"
 
-// LeakSanitizer's hook. The drivers, and the compiler inside them, keep memory until exit.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" const char* __lsan_default_suppressions() {
-  return "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:liboclgrind\n";
-}
-
 namespace systolic::test {
 namespace {
-
-[[maybe_unused]] const int kCacheIsSet = setenv("POCL_CACHE_DIR", POCL_CACHE, /*overwrite=*/0);
 
 constexpr const char* kRerunVariable = "SYSTOLIC_TEST_RERUN";
 
@@ -24,24 +16,6 @@ gpu::Context& shared_context() {
   // Never destroyed, as a driver's own statics may be gone by then.
   static auto* const context = new gpu::Context("", "");
   return *context;
-}
-
-Matrix scalar_fold(const Problem& problem) {
-  const Semiring& semiring = problem.semiring();
-  Matrix c = problem.blank_result();
-  for (Index row = 0; row < c.rows(); ++row) {
-    for (Index col = 0; col < c.cols(); ++col) {
-      Word sum = semiring.zero();
-      for (Index s = 0; s < problem.shape().k; ++s) {
-        if (!problem.a().present({row, s}) || !problem.b().present({s, col})) continue;
-        sum = semiring.add(
-            sum, semiring.multiply(problem.a().word({row, s}), problem.b().word({s, col})));
-        c.set_present({row, col}, true);
-      }
-      c.set_word({row, col}, sum);
-    }
-  }
-  return c;
 }
 
 Semiring semiring_of(std::string_view name, DType dtype) {

@@ -8,9 +8,6 @@ namespace systolic::test {
 /// The default device, with no tuning cache. Shared, so that a program is built once.
 gpu::Context& shared_context();
 
-/// The reference: one product at a time, in ascending k.
-Matrix scalar_fold(const Problem& problem);
-
 Semiring semiring_of(std::string_view name, DType dtype = DType::kFloat32);
 
 /// Never the same twice. Device buffers are reused, so on a repeated problem a kernel that wrote

@@ -20,22 +20,6 @@ std::string difference_from_systemc(const EdgeStreams& streams, Random& random, 
   return difference.empty() ? "" : describe(streams) + ": " + difference;
 }
 
-/// The PE's own arithmetic, an output at a time.
-Matrix fold_in_order(const Problem& problem) {
-  const Semiring& semiring = problem.semiring();
-  Matrix c = problem.blank_result();
-  for (Index index = 0; index < c.size(); ++index) {
-    const Element at{index / c.cols(), index % c.cols()};
-    for (Index s = 0; s < problem.shape().k; ++s) {
-      if (!problem.a().present({at.row, s}) || !problem.b().present({s, at.col})) continue;
-      c.set_word(at, semiring.add(c.word(at), semiring.multiply(problem.a().word({at.row, s}),
-                                                                problem.b().word({s, at.col}))));
-      c.set_present(at, true);
-    }
-  }
-  return c;
-}
-
 class EverySimdTarget : public testing::TestWithParam<std::int64_t> {
  protected:
   void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
@@ -66,7 +50,7 @@ TEST_P(EverySimdTarget, TunedKernelsGiveThePesBits) {
         const Shape shape{between(random, 1, 14), between(random, 1, 9), between(random, 1, 70)};
         const EdgeStreams streams =
             streams_of(random_problem(shape, {known.operators, dtype}, spice, random));
-        ASSERT_TRUE(finish(*make_fast_engine(streams)) == fold_in_order(streams.problem()))
+        ASSERT_TRUE(finish(*make_fast_engine(streams)) == scalar_fold(streams.problem()))
             << describe(streams);
       }
     }
@@ -83,7 +67,7 @@ TEST_P(EverySimdTarget, CrossesEveryBlockBoundary) {
     for (const Shape shape : {Shape{1160, 3, 5}, {7, 1100, 3}, {7, 3, 1100}}) {
       const EdgeStreams streams = streams_of(
           random_problem(shape, {OperatorPair::parse(name), dtype}, {false, shape.k == 3}, random));
-      ASSERT_TRUE(finish(*make_fast_engine(streams)) == fold_in_order(streams.problem()))
+      ASSERT_TRUE(finish(*make_fast_engine(streams)) == scalar_fold(streams.problem()))
           << describe(streams);
     }
   }
@@ -116,7 +100,7 @@ TEST(FastEngine, NarrowsInt64OnlyWhereThatIsExact) {
       value = value == 9 && operators.zero_is_infinite() ? ops::kHighest<Index> : value * scale;
     }
     const Problem problem(a, transposed(a), operators);
-    ASSERT_TRUE(finish(*make_fast_engine(streams_of(problem))) == fold_in_order(problem))
+    ASSERT_TRUE(finish(*make_fast_engine(streams_of(problem))) == scalar_fold(problem))
         << operators.name() << " scaled by " << scale;
   }
 }

@@ -110,6 +110,24 @@ Problem random_problem(Shape shape, const Semiring& semiring, Spice spice,
   return {std::move(a), std::move(b), semiring.operators()};
 }
 
+Matrix scalar_fold(const Problem& problem) {
+  const Semiring& semiring = problem.semiring();
+  Matrix c = problem.blank_result();
+  for (Index row = 0; row < c.rows(); ++row) {
+    for (Index col = 0; col < c.cols(); ++col) {
+      Word sum = semiring.zero();
+      for (Index s = 0; s < problem.shape().k; ++s) {
+        if (!problem.a().present({row, s}) || !problem.b().present({s, col})) continue;
+        sum = semiring.add(
+            sum, semiring.multiply(problem.a().word({row, s}), problem.b().word({s, col})));
+        c.set_present({row, col}, true);
+      }
+      c.set_word({row, col}, sum);
+    }
+  }
+  return c;
+}
+
 ScratchFolder::ScratchFolder() {
   std::string name = std::filesystem::temp_directory_path() / "systolic-test-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) throw RunError("cannot make a scratch folder");

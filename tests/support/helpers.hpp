@@ -42,6 +42,9 @@ struct Spice {
 
 Problem random_problem(Shape shape, const Semiring& semiring, Spice spice, std::mt19937_64& random);
 
+/// The PE's own arithmetic, an output at a time.
+Matrix scalar_fold(const Problem& problem);
+
 /// A folder that is removed with all that is in it.
 class ScratchFolder {
  public:

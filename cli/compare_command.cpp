@@ -1,0 +1,88 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "matrix/error.hpp"
+#include "report/comparison_table.hpp"
+#include "report/json_report.hpp"
+#include "report/summary.hpp"
+
+namespace systolic::cli {
+namespace {
+
+enum class TableFormat { kTable, kCsv, kJson };
+constexpr EnumNames<TableFormat, 3> kTableFormatNames{"format", {"table", "csv", "json"}};
+
+double parse_megahertz(const std::string& text) {
+  const double value = from_word<double>(parse_number(text, {{DType::kFloat64}}).value_or(0));
+  if (value >= 1e-6 && value <= 1e9) return value;
+  throw InputError(fmt::format("{} is not a frequency; write one like 700", quote(text)));
+}
+
+class CompareCommand {
+ public:
+  explicit CompareCommand(Console& console) : console_(console), outputs_(console) {}
+
+  void add_to(Command& command) {
+    problem_.add_to(command);
+    add_hardware_flags(command, options_.hardware);
+    command.option("--clock-mhz", "MHZ", "The modelled array's clock (default 1000)",
+                   [this](const std::string& text) { options_.clock_mhz = parse_megahertz(text); });
+    command.group("Backends");
+    add_threads_flag(command, options_.threads);
+    add_device_flag(command, options_.opencl);
+    add_chunk_flag(command, options_.opencl);
+    add_slice_flag(command, options_.opencl);
+    command.flag("--slow", "Also run backends that would take over half a minute",
+                 options_.run_slow);
+    outputs_.add_to(command);
+    command.choice("--format", "By default --out's extension decides", kTableFormatNames, format_);
+  }
+
+  int run() {
+    const ProblemSource source = problem_.source();
+    OutputFile& out = outputs_.open_for_text(problem_.inputs(), {".csv", ".json", ".txt"});
+    const Problem problem = load_problem(source, console_.messages());
+    options_.progress = console_.progress();
+    const Comparison comparison = compare_backends(problem, options_, console_.messages());
+
+    const std::string json = json_report(problem, comparison);
+    const TableFormat format =
+        format_.value_or(out.path().extension() == ".csv"    ? TableFormat::kCsv
+                         : out.path().extension() == ".json" ? TableFormat::kJson
+                                                             : TableFormat::kTable);
+    out.write(format == TableFormat::kJson  ? json
+              : format == TableFormat::kCsv ? comparison_csv(comparison)
+                                            : comparison_table(problem, comparison));
+    outputs_.write_report([&] { return std::string(json); });
+    outputs_.finish("");
+    if (comparison.overflow)
+      console_.warn(overflow_warning(problem.semiring(), *comparison.overflow));
+    for (const BackendRun& backend : comparison.backends) {
+      if (backend.difference)
+        console_.error(fmt::format("{} disagrees: {}", backend.name, *backend.difference));
+    }
+    return comparison.all_agree() ? 0 : 1;
+  }
+
+ private:
+  Console& console_;
+  ProblemFlags problem_;
+  CompareOptions options_;
+  Outputs outputs_;
+  std::optional<TableFormat> format_;
+};
+
+}  // namespace
+
+void define_compare(Command program, Console& console) {
+  const auto job = std::make_shared<CompareCommand>(console);
+  Command command =
+      program.add_command("compare", "Run one product on every engine and OpenCL kernel");
+  job->add_to(command);
+  command.examples(
+      "  systolic-sim compare --m 256 --k 256 --n 256 --dtype int8 --array 32x32 --clock-mhz 700");
+  command.on_run([job] { return job->run(); });
+}
+
+}  // namespace systolic::cli

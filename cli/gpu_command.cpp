@@ -1,0 +1,127 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+#include "matrix/error.hpp"
+#include "report/device_listings.hpp"
+#include "report/json_report.hpp"
+#include "report/summary.hpp"
+#include "report/wording.hpp"
+
+namespace systolic::cli {
+namespace {
+
+using enum ToolkitOperation;
+
+void define_devices(Command& gpu) {
+  Command command = gpu.add_command("devices", "List the OpenCL devices");
+  command.on_run([] {
+    print_result(list_devices_text(gpu::list_devices()));
+    return 0;
+  });
+}
+
+void define_tune(Command& gpu, Console& console) {
+  const auto options = std::make_shared<gpu::TuneOptions>();
+  const auto opencl = std::make_shared<OpenclSetup>();
+  const auto dtype = std::make_shared<std::optional<DType>>();
+  Command command =
+      gpu.add_command("tune", "Time the kernels, and save the winners for --kernel auto");
+  add_semiring_flag(command, options->operators);
+  command.choice("--dtype", "Element type (default: float32, or bool for a logical ADD)",
+                 kDTypeNames, *dtype);
+  command.count("--size", "Side of the square shape (default: 1024 on a CPU, else 4096)", 64, 8192,
+                [options](Index size) { options->size = size; });
+  add_device_flag(command, *opencl);
+  add_quiet_flag(command, console);
+  command.examples("  systolic-sim gpu tune --semiring tropical --dtype float32");
+  command.on_run([options, opencl, dtype, &console] {
+    options->dtype =
+        dtype->value_or(options->operators.add_is_logical() ? DType::kBool : DType::kFloat32);
+    gpu::Context& context = opencl->context(console.messages());
+    if (const Progress progress = console.progress()) {
+      options->progress = [progress](Index done, Index total) {
+        progress(static_cast<double>(done) / static_cast<double>(total));
+      };
+    }
+    const gpu::Tuning tuning = gpu::tune(context, *options);
+    console.clear_progress();
+    print_result(tuning_table(tuning));
+    if (context.tuning().path().empty()) {
+      throw RunError("the winners were not saved; set HOME or XDG_CACHE_HOME");
+    }
+    console.print(fmt::format(
+        "Tuned {} for {}.\nThe winners are in {}.\n", describe(context.device()),
+        describe(Semiring(options->operators, options->dtype)), context.tuning().path().string()));
+    return 0;
+  });
+}
+
+bool parse_eigen_or_none(const std::string& text) {
+  constexpr std::array<std::string_view, 2> kNames{"none", "eigen"};
+  return find_name("check", text, kNames) == 1;
+}
+
+void add_kernel_flags(Command& command, ToolkitJob& job) {
+  if (job.operation == kMatvec) {
+    add_opencl_flags(command, job.opencl);
+    return;
+  }
+  command.group("OpenCL");
+  add_device_flag(command, job.opencl);
+  if (job.operation == kInverse) return;
+  add_chunk_flag(command, job.opencl);
+  if (job.operation == kAdd) {
+    command.choice("--kernel",
+                   "2-D tiles (default), or one element a work-item on a flat or 2-D grid",
+                   gpu::kAddKernelNames, job.add_kernel);
+  } else {
+    command.choice("--kernel", "A tree of pairs (default), or one pass in the array's order",
+                   gpu::kDotKernelNames, job.dot_kernel);
+  }
+}
+
+void define_operation(Command& gpu, Console& console, ToolkitOperation operation,
+                      const std::string& description) {
+  const std::string name(kToolkitOperationNames[operation]);
+  const auto job = std::make_shared<ToolkitJob>(ToolkitJob{operation});
+  const auto problem = std::make_shared<ProblemFlags>();
+  const auto outputs = std::make_shared<Outputs>(console);
+  Command command = gpu.add_command(name, description);
+  if (operation == kMatvec) {
+    problem->add_to(command);
+  } else {
+    problem->add_files_to(command, /*with_b=*/operation != kInverse);
+  }
+  add_kernel_flags(command, *job);
+  command.option(
+      "--check", "eigen|none", "By default Eigen checks up to 10^8 operations",
+      [job](const std::string& text) { job->check_with_eigen = parse_eigen_or_none(text); });
+  outputs->add_to(command);
+  command.examples(fmt::format("  systolic-sim gpu {} --a a.csv{}", name,
+                               operation == kInverse ? "" : " --b b.csv"));
+  command.on_run([job, problem, outputs, &console] {
+    job->source = problem->source();
+    outputs->open(problem->inputs());
+    const ToolkitResult result = run_toolkit_job(*job, console.messages());
+    outputs->write_result(result.values, result.semiring.integer_infinities());
+    outputs->write_report([&] { return json_report(*job, result); });
+    if (result.overflow) console.warn(overflow_warning(result.semiring, *result.overflow));
+    return outputs->finish(summary(*job, result), result.checks);
+  });
+}
+
+}  // namespace
+
+void define_gpu(Command program, Console& console) {
+  Command gpu = program.add_command("gpu", "OpenCL devices, tuning, and basic operations on them");
+  define_devices(gpu);
+  define_tune(gpu, console);
+  define_operation(gpu, console, kAdd, "Add two matrices");
+  define_operation(gpu, console, kDot, "Multiply two vectors");
+  define_operation(gpu, console, kMatvec, "Multiply a matrix by a vector, over any semiring");
+  define_operation(gpu, console, kInverse, "Invert a matrix by Gauss-Jordan elimination");
+  gpu.examples("  systolic-sim gpu devices\n  systolic-sim gpu inverse --a a.csv");
+}
+
+}  // namespace systolic::cli
