@@ -13,6 +13,7 @@ systolic_library(matrix
   formats/matrix_file.cpp
   formats/matrix_market.cpp
   formats/npy.cpp
+  formats/plain_row.cpp
   formats/sparse_entry.cpp
   formats/text_layout.cpp
   formats/text_matrix.cpp)

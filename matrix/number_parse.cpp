@@ -142,9 +142,10 @@ NumberKind classify_number(std::string_view text) {
 }
 
 std::optional<Word> parse_number(std::string_view text, const ValueRules& rules) {
+  const DType dtype = rules.encoding.dtype;
+
   const Spelling number = split_sign(text);
   if (number.magnitude.empty()) return std::nullopt;
-  const DType dtype = rules.encoding.dtype;
   if (dtype == DType::kFloat64) return word_of(parse_float<double>(number));
   if (dtype == DType::kFloat32) return word_of(parse_float<float>(number));
   if (is_float(dtype) || (dtype == DType::kBool && rules.nonzero_is_true)) {

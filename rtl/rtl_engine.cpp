@@ -2,12 +2,37 @@
 
 #include <VPe1.h>
 #include <VPe16.h>
+#include <VPe16___024root.h>
+#include <VPe1___024root.h>
 #include <VPe32.h>
+#include <VPe32___024root.h>
 #include <VPe64.h>
+#include <VPe64___024root.h>
 #include <VPe8.h>
+#include <VPe8___024root.h>
 
 #include "rtl/ports.hpp"
 #include "sim/clocked/clocked_engine.hpp"
+
+// A model's eval() also drains a queue of $display messages, which the PE never sends, and that
+// is a fifth of a tick's time. With the Verilator whose inner function is known, call that.
+#if VERILATOR_VERSION_INTEGER == 5006000
+#define SYSTOLIC_DIRECT_EVAL(Model)                       \
+  void Model##___024root___eval(Model##___024root* root); \
+  static void evaluate(const Model& model) { Model##___024root___eval(model.rootp); }
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+SYSTOLIC_DIRECT_EVAL(VPe1)
+SYSTOLIC_DIRECT_EVAL(VPe8)
+SYSTOLIC_DIRECT_EVAL(VPe16)
+SYSTOLIC_DIRECT_EVAL(VPe32)
+SYSTOLIC_DIRECT_EVAL(VPe64)
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+#else
+template <class Model>
+static void evaluate(Model& model) {
+  model.eval();
+}
+#endif
 
 namespace systolic {
 namespace {
@@ -73,7 +98,7 @@ class VerilatedGrid final : public Grid {
     for (Index row = array_.rows - 1; row >= 0; --row) {
       for (Index col = array_.cols - 1; col >= 0; --col, --index) {
         constexpr unsigned kBothValid = 3;
-        if (const Model& pe = *pes_[index]; (pe.flags_o & kBothValid) == kBothValid) {
+        if (const auto& pe = *pes_[index]->rootp; (pe.flags_o & kBothValid) == kBothValid) {
           count_product(products, semiring_, pe.a_o, pe.b_o);
         }
         clock_pe(index, col == 0 ? wires_of(inputs.west[row]) : east_[index - 1],
@@ -98,14 +123,15 @@ class VerilatedGrid final : public Grid {
 
  private:
   void clock_pe(Index index, const RowWires& west, const ColumnWires& north) {
-    Model& pe = *pes_[index];
+    // The model's own ports are references into its root; going there directly is quicker.
+    auto& pe = *pes_[index]->rootp;
     drive(pe.west_data_i, west.data);
     drive(pe.west_control_i, west.control);
     drive(pe.north_data_i, north.data);
     drive(pe.north_sum_i, north.sum);
     drive(pe.north_control_i, north.control);
     pe.toggle_i ^= 1U;
-    pe.eval();
+    evaluate(*pes_[index]);
     east_[index] = {pe.east_data_o, pe.east_control_o};
     south_[index] = {pe.south_data_o, pe.south_sum_o, pe.south_control_o};
   }

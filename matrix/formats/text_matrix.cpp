@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "matrix/formats/plain_row.hpp"
 #include "matrix/formats/text_layout.hpp"
 #include "matrix/number_format.hpp"
 
@@ -43,11 +44,15 @@ class TextMatrix final : public MatrixFile {
     const DType dtype = rules.values.encoding.dtype;
     check_matrix_size(lines_.name(), rows_, layout_.cols, dtype);
     Matrix matrix(dtype, rows_, layout_.cols);
+    const bool may_be_plain =
+        layout_.skipped_cells() == 0 && !has_decimal_comma_ && !options_.decimal_comma;
     Index row = 0;
     for_each_row([&](std::string_view line) {
       if (row == rows_) lines_.fail(0, "the file grew while it was being read");
-      split_row(line);
-      for (Index col = 0; col < layout_.cols; ++col) read_cell(matrix, {row, col}, rules.values);
+      if (!may_be_plain || !read_plain_row(line, layout_.separator, matrix, row)) {
+        split_row(line);
+        for (Index col = 0; col < layout_.cols; ++col) read_cell(matrix, {row, col}, rules.values);
+      }
       ++row;
     });
     return matrix;
@@ -156,6 +161,7 @@ class TextMatrix final : public MatrixFile {
       lines_.fail(column_of(at.col),
                   "the cell is empty; fill it, or say --empty 0 or --empty absent");
     } else if (text == "absent" && cells_[at.col].text.empty()) {
+      matrix.set_word(at, 0);
       matrix.set_present(at, false);
     } else {
       std::string cause = explain_refusal(text, rules);

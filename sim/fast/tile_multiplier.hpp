@@ -2,7 +2,9 @@
 
 #include <hwy/aligned_allocator.h>
 
+#include <cstring>
 #include <new>
+#include <vector>
 
 #include "sim/fast/pass_multiplier.hpp"
 #include "sim/fast/tile_plan.hpp"
@@ -36,21 +38,39 @@ class TileMultiplier final : public PassMultiplier<T> {
       for_each_piece(block.j, width, [&](Range cols) {
         T* const packed = panel(cols) + s * width;
         pack(this->b(), block.s.begin + s, cols, packed);
-        std::fill(packed + cols.size(), packed + width, T{0});
+        std::fill(packed + cols.size(), packed + width, packed[0]);
       });
     }
+    std::vector<Range> busy_panels;
+    for_each_piece(block.j, width, [&](Range cols) {
+      if (!adds_nothing(panel(cols), depth * width)) busy_panels.push_back(cols);
+    });
+    if (busy_panels.empty()) return;
     // Rows past the block's end hold zeros or an earlier strip's values; their sums are dropped.
     std::array<T, kTileRows * kTileDepth> strip{};
     for_each_piece(block.i, kTileRows, [&](Range rows) {
+      bool is_idle = true;
       for (Index row = 0; row < rows.size(); ++row) {
         pack(this->a(), rows.begin + row, block.s, &strip[row * kTileDepth]);
+        is_idle = is_idle && adds_nothing(&strip[row * kTileDepth], depth);
       }
-      for_each_piece(block.j, width,
-                     [&](Range cols) { run_tile(strip.data(), panel(cols), depth, rows, cols); });
+      if (is_idle) return;
+      for (const Range cols : busy_panels) run_tile(strip.data(), panel(cols), depth, rows, cols);
     });
   }
 
  private:
+  bool adds_nothing(const T* packed, Index count) const {
+    const T absent = plan_.packs_infinities ? clamp_infinity(plan_.absent) : plan_.absent;
+    // Every value equals the next exactly when the run equals itself one place on.
+    return plan_.skips_absent && packed[0] == absent &&
+           std::memcmp(packed, packed + 1, (count - 1) * sizeof(T)) == 0;
+  }
+
+  static T clamp_infinity(T value) {
+    return std::clamp<T>(value, -kPackedInfinity<T>, kPackedInfinity<T>);
+  }
+
   void pack(const OperandView<T>& operand, Index row, Range cols, T* out) const {
     const Index offset = operand.offset(row, cols.begin);
     const Index count = cols.size();
@@ -62,7 +82,7 @@ class TileMultiplier final : public PassMultiplier<T> {
     operand.replace_absent(offset, 1, count, plan_.absent, out);
     if (!plan_.packs_infinities) return;
     for (Index at = 0; at < count; ++at) {
-      out[at] = std::clamp<T>(out[at], -kPackedInfinity<T>, kPackedInfinity<T>);
+      out[at] = clamp_infinity(out[at]);
     }
   }
 

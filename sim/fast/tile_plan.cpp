@@ -37,7 +37,7 @@ bool is_exact_on_floats(const Problem& problem, TilePlan<T>& plan) {
     return all_values<T>(problem.a(), false, [](T value) { return !std::isnan(value); });
   }
   if (add != kPlus) {
-    plan.absent = std::numeric_limits<T>::quiet_NaN();
+    if (mul == kTimes) plan.absent = std::numeric_limits<T>::quiet_NaN();
     return true;
   }
   if (!problem.has_absent_entries() || mul == kPair) return true;
@@ -70,6 +70,8 @@ std::optional<TilePlan<T>> plan_tiles(const Problem& problem) {
   plan.counts_entries = operators == OperatorPair{kPlus, kPair};
   plan.tile = find_tile<T>(plan.counts_entries ? OperatorPair{kPlus, kTimes} : operators);
   plan.absent = from_word<T>(problem.semiring().zero());
+  plan.skips_absent =
+      problem.has_absent_entries() || (operators.zero_is_infinite() && operators.mul != kTimes);
   if (plan.tile.run == nullptr) return std::nullopt;
   if constexpr (std::is_floating_point_v<T>) {
     return is_exact_on_floats(problem, plan) ? std::optional(plan) : std::nullopt;

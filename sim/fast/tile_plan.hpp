@@ -13,6 +13,8 @@ struct TilePlan {
   Tile<T> tile;
   /// Stands in for an absent entry: every product with it leaves a sum as it was.
   T absent = 0;
+  /// `absent` is known to do that, so a strip or panel with nothing else in it is passed over.
+  bool skips_absent = false;
   /// Entries are packed as 1, which makes plus_pair a plus_times.
   bool counts_entries = false;
   /// Infinities are packed as `kPackedInfinity`.

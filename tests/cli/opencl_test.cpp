@@ -22,11 +22,12 @@ TEST_F(Program, MultipliesAndChecksOnOpencl) {
       "0\n7\n9\n15\n22\n23\n");
 }
 
-// The fault is planted in the driver, which is told that it may reorder and fuse float sums.
+// The fault is planted in the driver, which is told to flush the tiniest floats to zero.
 TEST_F(Program, ADisagreeingCheckIsExit1AndKeepsTheOlderResult) {
   folder.write("c.csv", "old");
-  const std::string faulty = "export POCL_EXTRA_BUILD_FLAGS='-cl-fast-relaxed-math'; sim ";
-  const std::string problem = "--m 9 --k 300 --n 9 --dtype float32 ";
+  const std::string faulty = "export POCL_EXTRA_BUILD_FLAGS='-cl-denorms-are-zero'; sim ";
+  folder.write("tiny.csv", "1e-40,0\n");
+  const std::string problem = "--a tiny.csv --b b.csv --dtype float32 ";
   const auto outcome =
       shell(faulty + problem + "--check opencl --kernel naive --out c.csv --report r.json");
   EXPECT_EQ(outcome.status, 1);

@@ -89,6 +89,28 @@ TEST(Lockstep, HoldsWhenLongStridesCutThroughLargeFolds) {
   }
 }
 
+TEST(FastEngine, PassesOverZerosOnlyWhereThatIsExact) {
+  Random random(6);
+  for (const KnownSemiring& known : known_semirings()) {
+    for (const DType dtype : {DType::kInt16, DType::kFloat32}) {
+      for (const Spice spice : {Spice{false, false}, {true, false}, {false, true}}) {
+        const Problem dense = random_problem({70, 4, 3}, {known.operators, dtype}, spice, random);
+        Matrix mostly_zero = dense.a();
+        for (Index index = 0; index < mostly_zero.size(); ++index) {
+          if (index != 50)
+            mostly_zero.set_word({index / 4, index % 4}, dense.semiring().operand_zero());
+        }
+        for (const Problem& problem :
+             {Problem(mostly_zero, dense.b(), known.operators),
+              Problem(transposed(dense.b()), transposed(mostly_zero), known.operators)}) {
+          ASSERT_TRUE(finish(*make_fast_engine(streams_of(problem))) == scalar_fold(problem))
+              << describe(streams_of(problem));
+        }
+      }
+    }
+  }
+}
+
 TEST(FastEngine, NarrowsInt64OnlyWhereThatIsExact) {
   Random random(5);
   for (const OperatorPair operators : all_operator_pairs()) {
