@@ -32,7 +32,7 @@ void add_graph_flags(Command& command, GraphJob& job) {
       "Whether a 0 is an edge (default: no in a dense matrix without inf, else yes)",
       [&graph](const std::string& text) { graph.zeros_are_edges = parse_yes_or_no(text); });
   add_dtype_flag(command, graph.dtype);
-  add_text_flags(command, graph.text, graph.text);
+  add_text_flags(command, {&graph.text});
 }
 
 void print_route(const GraphJob& job, const std::vector<Index>& route, Console& console) {

@@ -17,9 +17,6 @@ class MultiplyCommand {
     problem_.add_to(command);
     add_write_back_flags(command);
     add_machine_flags(command, options_.machine);
-    command.count("--ticks", "Stop after this tick, and print C as it then stands", 0,
-                  std::numeric_limits<Index>::max(),
-                  [this](Index tick) { options_.stop_after_tick = tick; });
     add_trace_flags(command);
     outputs_.add_to(command);
   }
@@ -35,7 +32,7 @@ class MultiplyCommand {
     outputs_.open(inputs, options_.traces.paths());
 
     const Problem problem = load_problem(source, console_.messages());
-    load_write_back(problem.semiring(), source.a.text);
+    load_write_back(problem.semiring(), problem_.other_text());
     options_.machine.progress = console_.progress();
     const ProductResult result = run_product(problem, options_, console_.messages());
 
@@ -58,7 +55,10 @@ class MultiplyCommand {
 
   void add_trace_flags(Command& command) {
     TraceOptions& traces = options_.traces;
-    command.group("Traces");
+    command.group("Watching a run");
+    command.count("--ticks", "Stop after this tick, and print C as it then stands", 0,
+                  std::numeric_limits<Index>::max(),
+                  [this](Index tick) { options_.stop_after_tick = tick; });
     command.flag("--trace", "Write trace.vcd and trace.gtkw, and draw each tick if the array fits",
                  trace_);
     command.option("--vcd", "FILE", "Write the waveform here",
@@ -86,7 +86,6 @@ class MultiplyCommand {
     }
   }
 
-  /// These files are read with A's text flags.
   void load_write_back(const Semiring& semiring, const TextOptions& text) {
     WriteBack& write_back = options_.write_back;
     if (write_back.complement_mask && !mask_) throw InputError("--complement-mask needs a --mask");

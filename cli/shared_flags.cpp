@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "matrix/error.hpp"
+#include "matrix/formats/cells.hpp"
 
 namespace systolic::cli {
 namespace {
@@ -28,16 +29,23 @@ std::string parse_empty_cell(std::string_view text) {
   throw InputError(fmt::format("{} is neither a number nor absent", quote(text)));
 }
 
+/// One value is for every file; several are for the files in order.
 template <class Value>
-Command::Handler for_each_operand(std::optional<Value>& a, std::optional<Value>& b,
-                                  Value (*parse)(std::string_view)) {
-  return [&a, &b, parse](std::string_view text) {
-    const std::size_t comma = text.find(',');
-    const auto choose = [&](std::string_view part) {
-      return normalize_name(part) == "auto" ? std::nullopt : std::optional(parse(part));
-    };
-    b = choose(comma == std::string_view::npos ? text : text.substr(comma + 1));
-    a = choose(text.substr(0, comma));
+Command::Handler for_each_file(const std::vector<TextOptions*>& files,
+                               std::optional<Value> TextOptions::*option,
+                               Value (*parse)(std::string_view)) {
+  return [=](std::string_view text) {
+    std::vector<Cell> values;
+    split_cells(text, ',', values);
+    if (values.size() > files.size())
+      throw InputError("there are more values than files; give one for each");
+    for (std::size_t index = 0; index < files.size(); ++index) {
+      const std::string_view value = values.size() == 1      ? values[0].text
+                                     : index < values.size() ? values[index].text
+                                                             : "auto";
+      files[index]->*option =
+          normalize_name(value) == "auto" ? std::nullopt : std::optional(parse(value));
+    }
   };
 }
 
@@ -63,7 +71,7 @@ void ProblemFlags::add_files_to(Command& command, bool with_b) {
   files_needed_ = with_b ? 2 : 1;
   add_path_flags(command, with_b, /*required=*/true);
   add_dtype_flag(command, source_.dtype);
-  add_text_flags(command, source_.a.text, source_.b.text);
+  add_text_flags(command, {&source_.a.text, &source_.b.text, &other_text_});
 }
 
 void ProblemFlags::add_to(Command& command) {
@@ -79,7 +87,7 @@ void ProblemFlags::add_to(Command& command) {
   add_dtype_flag(command, source_.dtype);
   command.flag("--transpose-a", "Use the transpose of A's file", source_.a.transpose);
   command.flag("--transpose-b", "Use the transpose of B's file", source_.b.transpose);
-  add_text_flags(command, source_.a.text, source_.b.text);
+  add_text_flags(command, {&source_.a.text, &source_.b.text, &other_text_});
 }
 
 ProblemSource ProblemFlags::source() const {
@@ -107,17 +115,17 @@ Paths ProblemFlags::inputs() const {
   return paths;
 }
 
-void add_text_flags(Command& command, TextOptions& a, TextOptions& b) {
+void add_text_flags(Command& command, const std::vector<TextOptions*>& files) {
   command.group(
       "Text files that could be read two ways (for A and B apart, as in --header yes,no)");
   command.option("--header", "yes|no", "Whether the first row of numbers is a header",
-                 for_each_operand(a.header, b.header, parse_yes_or_no));
+                 for_each_file(files, &TextOptions::header, parse_yes_or_no));
   command.option("--labels", "yes|no", "Whether the first column holds row labels",
-                 for_each_operand(a.labels, b.labels, parse_yes_or_no));
+                 for_each_file(files, &TextOptions::labels, parse_yes_or_no));
   command.option("--decimal", "point|comma", "The decimal mark; the other one groups thousands",
-                 for_each_operand(a.decimal_comma, b.decimal_comma, parse_decimal_is_comma));
+                 for_each_file(files, &TextOptions::decimal_comma, parse_decimal_is_comma));
   command.option("--empty", "VALUE", "What an empty cell stands for: a number, or absent",
-                 for_each_operand(a.empty_cell, b.empty_cell, parse_empty_cell));
+                 for_each_file(files, &TextOptions::empty_cell, parse_empty_cell));
 }
 
 void add_semiring_flag(Command& command, OperatorPair& operators) {

@@ -25,19 +25,22 @@ class ProblemFlags {
   ProblemSource source() const;
 
   Paths inputs() const;
+  /// For any further text files: the third entry of a text flag.
+  const TextOptions& other_text() const { return other_text_; }
 
  private:
   void add_path_flags(Command& command, bool with_b, bool required);
 
   ProblemSource source_;
+  TextOptions other_text_;
   std::size_t files_needed_ = 2;
   std::optional<Index> m_;
   std::optional<Index> k_;
   std::optional<Index> n_;
 };
 
-/// A value may be a pair such as `yes,no`, the first for A and the second for B.
-void add_text_flags(Command& command, TextOptions& a, TextOptions& b);
+/// A value may be a list such as `yes,no`, with an entry for each of `files`.
+void add_text_flags(Command& command, const std::vector<TextOptions*>& files);
 void add_semiring_flag(Command& command, OperatorPair& operators);
 void add_dtype_flag(Command& command, std::optional<DType>& dtype);
 void add_hardware_flags(Command& command, Hardware& hardware);

@@ -75,9 +75,10 @@ OperatorPair OperatorPair::parse(std::string_view name) {
     if (known.alias == normal) return known.operators;
     aliases.push_back(known.alias);
   }
-  if (const std::size_t split = normal.find('_'); split != std::string::npos) {
+  for (std::size_t split = 1; split < normal.size(); ++split) {
     const auto add = find_operator(normal.substr(0, split), kAddOperatorCount);
-    const auto mul = find_operator(normal.substr(split + 1), kOperatorCount);
+    const auto mul =
+        find_operator(normal.substr(split + (normal[split] == '_' ? 1 : 0)), kOperatorCount);
     if (add && mul) return {*add, *mul};
   }
   throw InputError(fmt::format(

@@ -81,11 +81,11 @@ std::string summary(const Problem& problem, const ProductResult& result) {
 
 std::string summary(const GraphJob& job, const GraphResult& result) {
   const SeriesTotals& totals = result.totals;
-  std::string text =
-      line("graph", fmt::format("{} on {} vertices and {} directed edges: {}{}",
-                                kGraphAlgorithmNames[job.algorithm], result.vertices, result.edges,
-                                counted(totals.products, "product"),
-                                totals.semiring ? ", " + describe(*totals.semiring) : ""));
+  std::string text = line(
+      "graph", fmt::format("{} on {} vertices and {}: {}{}", kGraphAlgorithmNames[job.algorithm],
+                           result.vertices, counted(result.edges, "directed edge"),
+                           counted(totals.products, "product"),
+                           totals.semiring ? ", " + describe(*totals.semiring) : ""));
   if (totals.schedule) {
     text += line("array", describe(*totals.schedule)) +
             line("time", where_time_went(totals.counts.ticks)) +

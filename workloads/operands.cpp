@@ -1,5 +1,7 @@
 #include "workloads/operands.hpp"
 
+#include <fmt/format.h>
+
 #include "matrix/error.hpp"
 #include "matrix/random_matrix.hpp"
 
@@ -19,12 +21,29 @@ Matrix oriented(Matrix matrix, const OperandFile& file) {
   return file.transpose ? transposed(matrix) : std::move(matrix);
 }
 
+/// A text flag with one value applies to both operands, which following advice must not do
+/// unawares.
+template <class Action>
+auto for_operand(std::string_view example, const Action& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    const std::string_view message = error.what();
+    const std::size_t advice = message.rfind("say --");
+    if (advice == std::string_view::npos) throw;
+    const std::string_view flag =
+        message.substr(advice + 4, message.find(' ', advice + 4) - advice - 4);
+    throw InputError(fmt::format("{}; for this file alone, write {} {}", message, flag, example));
+  }
+}
+
 }  // namespace
 
 Matrix read_matrix(MatrixFile& file, const Semiring& semiring, const Messages& messages,
                    bool vector_is_column) {
   Matrix matrix = file.read({semiring.value_rules(), vector_is_column,
-                             [&](Word a, Word b) { return semiring.add_operands(a, b); }});
+                             [&](Word a, Word b) { return semiring.add_operands(a, b); },
+                             semiring.operators().zero_is_infinite()});
   for (const std::string& note : file.notes()) messages.note(note);
   return matrix;
 }
@@ -39,16 +58,23 @@ std::pair<Matrix, Matrix> load_operands(const ProblemSource& source, const Messa
   if (source.a.path == "-" && source.b.path == "-") {
     throw InputError("standard input can be read only once; give one of A and B as a file");
   }
-  const auto a = open_matrix_file(InputFile(source.a.path), source.a.text);
-  const auto b = open_matrix_file(InputFile(source.b.path), source.b.text);
+  constexpr std::string_view kForA = "VALUE,auto";
+  constexpr std::string_view kForB = "auto,VALUE";
+  const auto a =
+      for_operand(kForA, [&] { return open_matrix_file(InputFile(source.a.path), source.a.text); });
+  const auto b =
+      for_operand(kForB, [&] { return open_matrix_file(InputFile(source.b.path), source.b.text); });
   const bool infinity_is_whole = source.operators.zero_is_infinite();
   const DType natural =
       source.operators.add_is_logical()
           ? DType::kBool
           : promote(a->natural_dtype(infinity_is_whole), b->natural_dtype(infinity_is_whole));
   const Semiring semiring(source.operators, source.dtype.value_or(natural));
-  return {oriented(read_matrix(*a, semiring, messages, false), source.a),
-          oriented(read_matrix(*b, semiring, messages, source.b_vector_is_column), source.b)};
+  const auto read = [&](MatrixFile& file, const OperandFile& operand, bool vector_is_column) {
+    return oriented(read_matrix(file, semiring, messages, vector_is_column), operand);
+  };
+  return {for_operand(kForA, [&] { return read(*a, source.a, false); }),
+          for_operand(kForB, [&] { return read(*b, source.b, source.b_vector_is_column); })};
 }
 
 Problem load_problem(const ProblemSource& source, const Messages& messages) {

@@ -19,7 +19,7 @@ TraceWindow choose_window(const TraceOptions& options, ArraySize array, Index la
                            {pes.rows.within(whole.pes.rows), pes.cols.within(whole.pes.cols)}};
   if (window.ticks.size() == 0) {
     throw InputError(fmt::format(
-        "the run ends at tick {0}, before the window begins; keep within --trace-ticks 0:{0}",
+        "the run ends at tick {0}, before the window begins; keep within --trace-ticks :{0}",
         last_tick));
   }
   return window;

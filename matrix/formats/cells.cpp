@@ -14,7 +14,12 @@ bool is_blank(char letter) { return letter == ' ' || letter == '\t'; }
 bool is_spreadsheet_error(std::string_view text) {
   constexpr std::array<std::string_view, 9> kErrors{
       "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!"};
-  return std::ranges::any_of(kErrors, [&](auto error) { return text.starts_with(error); });
+  if (std::ranges::any_of(kErrors, [&](auto error) { return text.starts_with(error); }))
+    return true;
+  // Other languages' errors, and the ##### of a narrow column: capitals, then the next number.
+  const std::size_t end = text.find_first_not_of("#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?", 1);
+  return end != kNone && end >= 3 && text.find_first_of(",;\t", end) == end &&
+         text.find_first_of("0123456789-", end) == end + 1;
 }
 
 /// The closing quote of a cell that opens with one; doubled quotes are passed over.

@@ -14,10 +14,10 @@ enum class EdgeListLikeness {
 };
 
 /// Judges by the first few rows.
-EdgeListLikeness resembles_edge_list(LineReader& lines);
+EdgeListLikeness resembles_edge_list(LineReader& lines, const TextOptions& options);
 
 /// Lines of `u v [weight]`, as a square matrix that is absent where there is no edge. Vertices
 /// count from 0, and an edge without a weight has weight 1.
-std::unique_ptr<MatrixFile> open_edge_list(LineReader lines);
+std::unique_ptr<MatrixFile> open_edge_list(LineReader lines, const TextOptions& options);
 
 }  // namespace systolic

@@ -95,7 +95,8 @@ void LineReader::fail(Index column, std::string_view cause) const {
 
 void LineReader::fail_at(Index line, Index column, std::string_view cause) const {
   const std::string place = column == 0 ? "" : fmt::format(", column {}", column);
-  throw InputError(fmt::format("{}, line {}{}: {}", name(), line, place, cause));
+  throw InputError(
+      fmt::format("{}, line {}{}: {}", name(), std::max<Index>(line, 1), place, cause));
 }
 
 }  // namespace systolic

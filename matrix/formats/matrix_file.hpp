@@ -30,6 +30,8 @@ struct ReadRules {
   bool vector_is_column = false;
   /// Joins two entries for one place; empty if the result does not fit. Unset refuses them.
   std::function<std::optional<Word>(Word, Word)> combine = nullptr;
+  /// In a binary file of integers, the type's extreme values stand for the infinities.
+  bool extremes_are_infinite = false;
 };
 
 /// A matrix file that has been opened and surveyed. Reading is a second step, because the

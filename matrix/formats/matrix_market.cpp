@@ -55,6 +55,10 @@ class MatrixMarketFile final : public MatrixFile {
     if (layout_ == Layout::kCoordinate) matrix.clear_presence();
     for_each_entry([&](Element at, std::string_view value) {
       store_entry(matrix, at, value, rules, lines_, std::ssize(cells_));
+      if (symmetry_ == Symmetry::kSkew && at.row == at.col &&
+          to_double(matrix.word(at), rules.values.encoding) != 0) {
+        lines_.fail(0, "a skew-symmetric matrix has only zeros on its diagonal; call it general");
+      }
       if (symmetry_ == Symmetry::kGeneral || at.row == at.col) return;
       const bool negates = symmetry_ == Symmetry::kSkew;
       store_entry(matrix, {at.col, at.row}, negates ? negated(value) : value, rules, lines_,
@@ -91,7 +95,10 @@ class MatrixMarketFile final : public MatrixFile {
     }
     try {
       layout_ = kLayouts.parse(cells_[2].text);
-      field_ = kFields.parse(cells_[3].text == "double" ? "real" : cells_[3].text);
+      const std::string_view field = cells_[3].text;
+      field_ = kFields.parse(field == "double"             ? "real"
+                             : field == "unsigned_integer" ? "integer"
+                                                           : field);
       symmetry_ = kSymmetries.parse(cells_[4].text);
     } catch (const InputError& error) {
       lines_.fail(0, error.what());
@@ -161,9 +168,9 @@ class MatrixMarketFile final : public MatrixFile {
       if (++next.row == rows_) next = top_of_column(next.col + 1);
     }
     if (found != declared) {
-      lines_.fail(0, fmt::format("{} entries declared, {} found; the file is cut short or its "
-                                 "line of sizes is wrong",
-                                 declared, found));
+      lines_.fail(
+          0, fmt::format("{} entries declared, {} found; {}the line of sizes is wrong", declared,
+                         found, found < declared ? "the file is cut short, or " : ""));
     }
   }
 

@@ -69,7 +69,7 @@ class NpyFile final : public MatrixFile {
     if (dtype == type_.natural && !type_.is_unsigned() && !big_endian_ && !by_columns_) {
       file_.read(data_offset_, std::span(reinterpret_cast<char*>(matrix.bytes().data()), needed));
     } else {
-      convert_values(matrix, rules.values);
+      convert_values(matrix, rules);
     }
     return matrix;
   }
@@ -141,7 +141,7 @@ class NpyFile final : public MatrixFile {
     }
   }
 
-  void convert_values(Matrix& matrix, const ValueRules& rules) {
+  void convert_values(Matrix& matrix, const ReadRules& rules) {
     constexpr Index kChunkValues = 1 << 16;
     const Index width = type_.bytes();
     std::string chunk;
@@ -158,20 +158,19 @@ class NpyFile final : public MatrixFile {
       if (!word) {
         const std::string text =
             type_.is_unsigned() ? std::to_string(stored) : format_number(stored, {type_.natural});
-        fail(fmt::format("row {}, column {}: {}", at.row, at.col, explain_refusal(text, rules)));
+        fail(fmt::format("row {}, column {}: {}", at.row, at.col,
+                         explain_refusal(text, rules.values)));
       }
       matrix.set_word(at, *word);
     }
   }
 
-  std::optional<Word> convert(Word stored, const ValueRules& rules) const {
-    if (is_float(type_.natural)) return convert_number(to_double(stored, {type_.natural}), rules);
-    if (type_.natural == DType::kBool) return convert_number(Index{stored != 0 ? 1 : 0}, rules);
-    if (type_.is_unsigned() && !std::in_range<Index>(stored)) {
-      return parse_number(std::to_string(stored), rules);
-    }
-    const Index unused_bits = type_.is_unsigned() ? 0 : 64 - 8 * type_.bytes();
-    return convert_number(static_cast<Index>(stored << unused_bits) >> unused_bits, rules);
+  std::optional<Word> convert(Word stored, const ReadRules& rules) const {
+    if (!type_.is_unsigned())
+      return convert_number(stored, {type_.natural, rules.extremes_are_infinite}, rules.values);
+    if (type_.natural == DType::kBool) stored = stored != 0 ? 1 : 0;
+    return std::in_range<Index>(stored) ? convert_number(static_cast<Index>(stored), rules.values)
+                                        : parse_number(std::to_string(stored), rules.values);
   }
 
   InputFile file_;

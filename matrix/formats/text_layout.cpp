@@ -34,8 +34,10 @@ bool is_letter(char letter) {
 /// A number, a slip in typing one, or a mark for a missing one: never a heading or a label.
 bool resembles_number(std::string_view text) {
   if (text.empty()) return false;
-  if (classify_number(text) != NumberKind::kNotANumber || text.front() == '#') return true;
-  constexpr std::array<std::string_view, 6> kMissing{"na", "n/a", "null", "none", "_", "?"};
+  if (classify_number(text) != NumberKind::kNotANumber || text.front() == '#' ||
+      text.starts_with("np."))
+    return true;
+  constexpr std::array<std::string_view, 7> kMissing{"na", "<na>", "n/a", "null", "none", "_", "?"};
   if (std::ranges::find(kMissing, normalize_name(text)) != kMissing.end()) return true;
   if (std::ranges::none_of(text, is_digit)) return false;
   if (text.find_first_not_of("0123456789OolI.,+-") == std::string_view::npos) return true;
@@ -193,15 +195,21 @@ class LayoutDetector {
     return false;
   }
 
-  void refuse_likely_column_numbers() const {
+  void refuse_likely_column_numbers() {
     if (options_.header || header_is_settled_ || rows_.size() < 2) return;
     const Row& row = rows_.front();
     const Index count = row.size() - layout_.skipped_cells();
-    if (count < (layout_.has_labels ? 2 : 3)) return;
+
     const auto cell_at = [&](Index at) { return row.cells[layout_.skipped_cells() + at]; };
+    if (count < 1) return;
     const Index first = parse_count(cell_at(0).text).value_or(-1);
     const bool may_be_years = layout_.has_labels && first >= 1900 && first <= 2100;
     if ((first != 0 && !may_be_years) || !counts_up(first, count, cell_at)) return;
+    if (count < (layout_.has_labels ? 2 : 3)) {
+      // Too many small matrices start 0,1 for that to be refused.
+      layout_.may_have_header = first == 0 && std::ssize(rows_) > count;
+      return;
+    }
     lines_.fail_at(row.line, 1,
                    fmt::format("the first row counts {}, {}, ..., so it may be a header or data; "
                                "say --header yes or --header no",
@@ -240,6 +248,8 @@ std::string describe_headings(Index rows) {
 }
 
 bool has_content(std::string_view line) {
+  // That is how pandas writes a missing value in a table of one column.
+  if (trim(line) == "\"\"") return true;
   // 0x1A is the end-of-file mark that DOS programs append.
   return trim(line).find_first_not_of(" \t,;\"\x1A") != std::string_view::npos;
 }

@@ -16,6 +16,7 @@ struct TextLayout {
   Index heading_rows = 0;  ///< Titles and headers above it.
   Index margin = 0;        ///< Empty columns on the left.
   bool has_labels = false;
+  bool may_have_header = false;  ///< The first row, read as data, could number the columns.
   Index cols = 0;
 
   /// The cells of a row that come before its first value.

@@ -63,8 +63,16 @@ class TextMatrix final : public MatrixFile {
     if (layout_.heading_rows > 0) skipped.push_back(describe_headings(layout_.heading_rows));
     if (layout_.margin > 0) skipped.emplace_back("the empty columns on the left");
     if (layout_.has_labels) skipped.emplace_back("the column of row labels");
-    if (skipped.empty()) return {};
-    return {fmt::format("{}: skipped {}", lines_.name(), fmt::join(skipped, " and "))};
+    std::vector<std::string> notes;
+    if (!skipped.empty()) notes.push_back(fmt::format("skipped {}", fmt::join(skipped, " and ")));
+    if (layout_.may_have_header)
+      notes.emplace_back(
+          "the first row is read as data; if it numbers the columns, say --header yes");
+    if (point_may_group_)
+      notes.emplace_back(
+          "points are read as decimal marks; if they group thousands, say --decimal comma");
+    for (std::string& note : notes) note.insert(0, lines_.name() + ": ");
+    return notes;
   }
 
  private:
@@ -106,6 +114,9 @@ class TextMatrix final : public MatrixFile {
     split_row(line);
     for (Index col = 0; col < layout_.cols; ++col) {
       const NumberKind kind = classify_number(plain_text(col));
+      if (!kinds_.has_real() && layout_.separator == ';' && !options_.decimal_comma) {
+        point_may_group_ = groups_thousands(cells_[col].text, '.');
+      }
       kinds_.add(kind);
       if (kind == NumberKind::kReal && cells_[col].text.find(',') != kNone) {
         has_decimal_comma_ = true;
@@ -179,6 +190,7 @@ class TextMatrix final : public MatrixFile {
   Index rows_ = 0;
   WrittenKinds kinds_;
   bool has_decimal_comma_ = false;
+  bool point_may_group_ = false;  // The first real number is like 6.000, between semicolons.
   std::vector<Cell> cells_;
   std::string scratch_;
 };

@@ -42,13 +42,11 @@ void write_signal(OutputFile& file, std::string_view scope, const VcdSignal& sig
 void write_gtkw(OutputFile& file, const std::filesystem::path& vcd, const EdgeStreams& streams,
                 const TraceWindow& window) {
   // The format has no escapes: with a line break in the name, the user must name the dump.
-  const auto absolute = [](const std::filesystem::path& path) {
-    return std::filesystem::absolute(path).lexically_normal().string();
-  };
-  if (absolute(vcd).find_first_of("\r\n") == std::string::npos) {
-    // Given both paths, GTKWave finds the dump even after the folder has moved.
-    file.write(fmt::format("[dumpfile] \"{}\"\n[savefile] \"{}\"\n", absolute(vcd),
-                           absolute(file.path())));
+  const std::string dump = vcd.filename().string();
+  const std::string save = file.path().filename().string();
+  if ((dump + save).find_first_of("\r\n") == std::string::npos) {
+    // Given both names, GTKWave looks for the dump beside this file, wherever that is.
+    file.write(fmt::format("[dumpfile] \"{}\"\n[savefile] \"{}\"\n", dump, save));
   }
   // The line that starts with a star sets the zoom, here to a dozen ticks or so, and no markers.
   file.write(fmt::format("[timestart] {}\n[size] 1400 900\n*-4.6 -1\n[treeopen] array.\n",

@@ -34,6 +34,7 @@ TEST_F(Program, ListsAndExplainsSemirings) {
 TEST_F(Program, RunsTheExampleGraphs) {
   const std::string roads = " '" SYSTOLIC_SOURCE_DIR "/examples/roads.edges' ";
   EXPECT_EQ(run("graph sssp" + roads + "--source 0").out, "0\n7\n9\n15\n22\n23\n");
+  EXPECT_THAT(run("graph apsp" + roads).out, testing::EndsWith("\ninf,inf,inf,inf,inf,0\n"));
   EXPECT_EQ(run("graph apsp" + roads + "--undirected --path 5 0").out, "5,3,2,0\n");
   EXPECT_THAT(run("graph apsp" + roads + "--path 5 0").err, HasSubstr("no route from 5 to 0"));
   EXPECT_EQ(run("graph triangles '" SYSTOLIC_SOURCE_DIR "/examples/friends.mtx'").out, "2\n");

@@ -53,6 +53,8 @@ TEST_F(Program, ChoosesTheTypeFromSemiringAndFiles) {
   EXPECT_EQ(run("--a inf.csv --b real.csv --semiring tropical").out, "0.5,1\n2,0\n");
   EXPECT_EQ(run("--a inf.csv --b inf.csv --semiring tropical --dtype int8").out, "0,inf\n4,0\n");
   EXPECT_EQ(run("--a real.csv --b real.csv --semiring boolean").out, "1,1\n1,1\n");
+  run("--a inf.csv --b inf.csv --semiring tropical --out inf.npy");
+  EXPECT_EQ(run("--a inf.npy --b inf.csv --semiring tropical --dtype float32").out, "0,inf\n4,0\n");
   run("$AB --dtype float16 --out c.npy");
   EXPECT_EQ(report("--a c.npy --b c.npy")["dtype"], "float32");
   EXPECT_EQ(report("--a c.npy --b b.csv")["dtype"], "float64");
@@ -98,6 +100,9 @@ TEST_F(Program, MasksAccumulatesAndTransposes) {
 TEST_F(Program, SettlesEachOperandsAmbiguityApart) {
   folder.write("h.csv", "0,1,2\n1,1,1\n");
   folder.write("v.csv", "1\n2\n3\n");
+  EXPECT_THAT(run("--a h.csv --b v.csv").err, HasSubstr("write --header VALUE,auto"));
+  folder.write("m.csv", "1\n");
+  EXPECT_EQ(run("--a h.csv --b v.csv --mask m.csv --header yes,auto").out, "6\n");
   EXPECT_EQ(run("--a h.csv --b v.csv --header yes,no").out, "6\n");
   EXPECT_EQ(run("--a h.csv --b v.csv --header no").out, "8\n6\n");
 }

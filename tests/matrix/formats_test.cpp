@@ -69,7 +69,7 @@ TEST(MatrixMarket, ReadsEveryLayoutAndSymmetry) {
   EXPECT_EQ(mtx("matrix coordinate pattern general/1 2 1/1 2"), "_,1");
   EXPECT_EQ(mtx("matrix coordinate integer general/1 2 3/1 1 2/1 2 0/1 1 5"), "7,0");
   EXPECT_EQ(mtx("matrix array real general/2 3/1/2/3/4/5/6.5"), "1,3,5/2,4,6.5");
-  EXPECT_EQ(mtx("matrix array integer symmetric/2 2/1/2/3"), "1,2/2,3");
+  EXPECT_EQ(mtx("matrix array unsigned-integer symmetric/2 2/1/2/3"), "1,2/2,3");
   EXPECT_EQ(mtx("matrix array integer skew-symmetric/3 3/1/2/3"), "0,-1,-2/1,0,-3/2,3,0");
 }
 
@@ -81,6 +81,7 @@ TEST(MatrixMarket, ChecksCountsIndicesAndSizes) {
       {"matrix coordinate real general/2 2 1/0 1 5", "counts from 1"},
       {"matrix coordinate real general/2 2 1/1 1", "row column value"},
       {"matrix coordinate real general/2 2 1/1 1 x", "line 3, column 3"},
+      {"matrix coordinate real skew-symmetric/1 1 1/1 1 2", "only zeros on its diagonal"},
       {"matrix coordinate complex general/1 1 0", "complex"},
       {"matrix coordinate real odd/1 1 0", "choose from general, symmetric"},
       {"matrix coordinate real symmetric/1 2 0", "cannot be symmetric"},

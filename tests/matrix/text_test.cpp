@@ -67,6 +67,8 @@ TEST(Text, NotesWhatItSkipped) {
   EXPECT_THAT(
       notes(",0,1\n0,5,6\n"),
       testing::ElementsAre("a.csv: skipped 1 title or header row and the column of row labels"));
+  EXPECT_THAT(notes("0,1\n5,6\n7,8\n"), testing::ElementsAre(HasSubstr("--header yes")));
+  EXPECT_THAT(notes("1;2\n3;6.000\n"), testing::ElementsAre(HasSubstr("--decimal comma")));
   EXPECT_THAT(notes("# remark\n5,6\n"), testing::IsEmpty());
 }
 
@@ -87,6 +89,10 @@ TEST(Text, AMistypedNumberIsNeverAHeaderOrALabel) {
       {"1O,2O\n3,4\n", "line 1, column 1"},
       {"l2\n3\n", "line 1, column 1"},
       {"x,2\n3,4\n", "line 1, column 1"},
+      {"1;2\n#WERT!;4\n", "line 2, column 1"},
+      {"1,2\n#####,4\n", "line 2, column 1"},
+      {"1\n\"\"\n3\n", "the cell is empty"},
+      {"<NA>,<NA>\n1,2\n", "line 1, column 1"},
       {"x,2,3\n", "line 1, column 1"},
       {"1,2\nx,4\n", "line 2, column 1"},
       {"1,2\nx,y\n", "line 2, column 1"},

@@ -19,8 +19,9 @@ std::string product(std::string_view name, DType dtype, std::string_view a, std:
 
 TEST(Semiring, ReadsNamesLoosely) {
   const std::vector<std::pair<std::string, std::string>> names{
-      {"arithmetic", "plus_times"}, {"Boolean", "or_and"},    {"TROPICAL", "min_plus"},
-      {"gf2", "xor_and"},           {"Max.Plus", "max_plus"}, {"LOR-LAND", "or_and"}};
+      {"arithmetic", "plus_times"}, {"Boolean", "or_and"},   {"TROPICAL", "min_plus"},
+      {"gf2", "xor_and"},           {"MinPlus", "min_plus"}, {"Max.Plus", "max_plus"},
+      {"LOR-LAND", "or_and"}};
   for (const auto& [given, name] : names) EXPECT_EQ(OperatorPair::parse(given).name(), name);
   for (const char* name : {"tropic", "first_plus", "plus_", "plus_times_min", ""}) {
     EXPECT_THAT(input_error_of([&] { OperatorPair::parse(name); }),

@@ -140,7 +140,7 @@ TEST_F(Tracing, WindowsLimitTicksAndPes) {
 TEST_F(Tracing, SaveFileGroupsThePesInOrder) {
   vcd(problem_of("1", "1,1,1,1,1,1,1,1,1,1,1"));
   const std::string text = folder.read("t.gtkw");
-  EXPECT_THAT(text, HasSubstr("t.vcd\"\n"));
+  EXPECT_THAT(text, HasSubstr("[dumpfile] \"t.vcd\"\n"));
   EXPECT_THAT(text, HasSubstr("-pe_0_2\n@420\narray.pe_0_2.a[63:0]\n"));
   EXPECT_LT(text.find("-pe_0_9\n"), text.find("-pe_0_10\n"));
 }

@@ -56,12 +56,11 @@ TEST_F(Graphs, EveryAlgorithmOnEveryEngine) {
     const auto of = [&](GraphAlgorithm algorithm, std::optional<Index> source = std::nullopt) {
       return answer(graph, {algorithm, {}, source, std::nullopt, machine});
     };
-    EXPECT_EQ(of(kApsp),
-              "0,4,5,10,inf/3,0,1,6,inf/2,6,0,5,inf/inf,inf,inf,0,inf/inf,inf,inf,inf,0");
+    EXPECT_EQ(of(kApsp), "0,4,5,10,_/3,0,1,6,_/2,6,0,5,_/_,_,_,0,_/_,_,_,_,0");
     EXPECT_EQ(of(kSssp, 1), "3/0/1/6/inf");
     EXPECT_EQ(of(kBfs, 0), "0/1/1/2/inf");
-    EXPECT_EQ(of(kClosure), "1,1,1,1,0/1,1,1,1,0/1,1,1,1,0/0,0,0,1,0/0,0,0,0,1");
-    EXPECT_THAT(of(kWidest), testing::StartsWith("inf,4,7,5,-inf/1,inf,1,1,-inf/2,2,inf,5,-inf/"));
+    EXPECT_EQ(of(kClosure), "1,1,1,1,_/1,1,1,1,_/1,1,1,1,_/_,_,_,1,_/_,_,_,_,1");
+    EXPECT_THAT(of(kWidest), testing::StartsWith("inf,4,7,5,_/1,inf,1,1,_/2,2,inf,5,_/"));
     EXPECT_EQ(of(kComponents), "0/0/0/0/4");
     EXPECT_EQ(of(kScc), "0/0/0/3/4");
     EXPECT_EQ(of(kTriangles), "1");
@@ -154,13 +153,23 @@ TEST_F(Graphs, ZeroIsAnEdgeUnlessADenseMatrixHasNoInf) {
 }
 
 TEST_F(Graphs, ReadsEdgeListsAsSaved) {
-  for (const char* file : {"# Nodes: 3\r/0\t1\r/1\t2\r/1\t2\r/", "source,target,weight/0,1,1/1,2,1",
-                           "% comment/0 1/1 2 1/0 1 8", "0;1;1,0/1;2;1"}) {
+  for (const char* file :
+       {"# Nodes: 3\r/0\t1\r/1\t2\r/1\t2\r/", "source,target,weight/0,1,1/1,2,1",
+        "% comment/0 1/1 2 1/0 1 8", "0;1;1,0/1;2;1", ",source,target/0,0,1/1,1,2/2,1,0",
+        R"("","from","to"/"1",0,1/"2",1,2)", "weight,source,target/1,0,1/1,1,2/9,0,2",
+        "Source,Target,Type,Weight/0,1,Directed,1/1,2,Directed,1", "0.0 1.0 1.0/1.000e+00 2.0 1.0",
+        "0 1 {}/1 2 {}"}) {
     EXPECT_EQ(answer(file, {kSssp, {.path = "", .undirected = true}, 2}), "2/1/0") << file;
   }
   EXPECT_THAT(answer("0 1/1 x/2 3", {kScc, {}}),
               HasSubstr("line 2, column 2: 'x' is not a vertex"));
   EXPECT_THAT(answer("0 1/1 2 3 4/2 3", {kScc, {}}), HasSubstr("line 2"));
+  EXPECT_EQ(answer("0,1,2/0,1,5/1,2,5", {kSssp, {.path = "", .text = {.header = true}}, 0}),
+            "0/5/10");
+  EXPECT_EQ(answer("0 1 inf/1 2 1", {kWidest, {}}), "inf,inf,1/_,inf,1/_,_,inf");
+  EXPECT_THAT(answer("-1 0 1/0 1 1", {kScc, {}}), HasSubstr("line 1, column 1"));
+  EXPECT_THAT(answer("a b 1/b c 2", {kScc, {}}), HasSubstr("numbered vertices"));
+  EXPECT_THAT(answer("", {kScc, {}}, "g.edges"), HasSubstr("holds no edges"));
   EXPECT_THAT(answer("0 1 nan", {kScc, {}}), HasSubstr("weight nan"));
   EXPECT_THAT(answer("1 2 3 4/5 6 7 8", {kScc, {}}), HasSubstr("is 2x4"));
 }

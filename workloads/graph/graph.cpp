@@ -17,8 +17,8 @@ GraphLayout guess_layout(LineReader& lines, const GraphSource& source, const Mes
   if (extension == "_edges" || extension == "_el" || extension == "_edgelist") {
     return GraphLayout::kEdges;
   }
-  if (source.text.header || source.text.labels) return GraphLayout::kMatrix;
-  const EdgeListLikeness likeness = resembles_edge_list(lines);
+
+  const EdgeListLikeness likeness = resembles_edge_list(lines, source.text);
   if (likeness == EdgeListLikeness::kYes) return GraphLayout::kEdges;
   if (likeness == EdgeListLikeness::kNo) return GraphLayout::kMatrix;
   const bool as_edges = likeness == EdgeListLikeness::kSquareWithSpaces;
@@ -48,8 +48,8 @@ void for_each_weight(const Graph& graph, const Visitor& visit) {
   }
 }
 
-void remove_non_edges(Graph& graph, const GraphSource& source, const std::string& name,
-                      const Messages& messages) {
+void remove_non_edges(Graph& graph, const GraphSource& source, Operator keep,
+                      const std::string& name, const Messages& messages) {
   const bool is_dense = graph.weights.presence().empty();
   bool has_infinity = false;
   bool has_zero = false;
@@ -68,8 +68,11 @@ void remove_non_edges(Graph& graph, const GraphSource& source, const std::string
         "{} has no inf, so 0 is taken for no edge; say --zero-edges yes to keep zeros as edges",
         name));
   }
+  // An edge that is listed with infinite width is a real one; one of infinite length is not.
+  const bool keeps_infinity = !is_dense && keep == Operator::kMax;
   for_each_weight(graph, [&](Element edge, double weight) {
-    if (weight == HUGE_VAL || (weight == 0 && !keeps_zeros)) graph.weights.set_present(edge, false);
+    if ((weight == HUGE_VAL && !keeps_infinity) || (weight == 0 && !keeps_zeros))
+      graph.weights.set_present(edge, false);
   });
 }
 
@@ -95,8 +98,14 @@ Graph load_graph(const GraphSource& source, Operator keep, const Messages& messa
   const auto file = open_matrix_file(std::move(input), [&](LineReader lines) {
     const GraphLayout layout =
         source.layout ? *source.layout : guess_layout(lines, source, messages);
-    return layout == GraphLayout::kEdges ? open_edge_list(std::move(lines))
-                                         : open_text_matrix(std::move(lines), source.text);
+    if (layout == GraphLayout::kEdges) return open_edge_list(std::move(lines), source.text);
+    try {
+      return open_text_matrix(std::move(lines), source.text);
+    } catch (const InputError& error) {
+      if (source.layout) throw;
+      throw InputError(fmt::format(
+          "{} (it is read as a matrix; an edge list needs numbered vertices)", error.what()));
+    }
   });
   check_vertices(name, file->longest_side());
 
@@ -110,7 +119,7 @@ Graph load_graph(const GraphSource& source, Operator keep, const Messages& messa
         "with numbered vertices",
         name, graph.weights.rows(), graph.weights.cols()));
   }
-  remove_non_edges(graph, source, name, messages);
+  remove_non_edges(graph, source, keep, name, messages);
   if (source.undirected) add_reverse_edges(graph, semiring);
   return graph;
 }

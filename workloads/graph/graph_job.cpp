@@ -52,6 +52,18 @@ Matrix compute(const GraphJob& job, const Graph& graph, Index source, ProductSer
   return {DType::kInt64, 1, 1, to_word(triangles)};
 }
 
+/// So that a sparse format leaves them out, and the result reads back as the graph that it is.
+void mark_unreachable_absent(GraphAlgorithm algorithm, Matrix& pairs) {
+  if (algorithm != kApsp && algorithm != kClosure && algorithm != kWidest) return;
+  const double unreachable = algorithm == kApsp ? HUGE_VAL : algorithm == kWidest ? -HUGE_VAL : 0;
+  const Word none = convert_number(unreachable, {{pairs.dtype(), true}}).value();
+  for (Index from = 0; from < pairs.rows(); ++from) {
+    for (Index to = 0; to < pairs.cols(); ++to) {
+      if (pairs.word({from, to}) == none) pairs.set_present({from, to}, false);
+    }
+  }
+}
+
 /// A row of distances in which each is exactly the last one plus an edge.
 Matrix distances_for_route(const GraphJob& job, const Graph& graph, const Matrix& values,
                            ProductSeries& series) {
@@ -85,6 +97,7 @@ GraphResult run_graph_job(const GraphJob& job, const Messages& messages) {
     result.route = trace_route(graph, distances_for_route(job, graph, result.values, series),
                                job.route->first, job.route->second, job.algorithm == kBfs);
   }
+  mark_unreachable_absent(job.algorithm, result.values);
   result.vertices = graph.vertices();
   result.edges = graph.count_edges();
   result.totals = series.totals();
