@@ -14,7 +14,7 @@ enum class TableFormat { kTable, kCsv, kJson };
 constexpr EnumNames<TableFormat, 3> kTableFormatNames{"format", {"table", "csv", "json"}};
 
 double parse_megahertz(const std::string& text) {
-  const double value = from_word<double>(parse_number(text, {{DType::kFloat64}}).value_or(0));
+  const auto value = from_word<double>(parse_number(text, {{DType::kFloat64}}).value_or(0));
   if (value >= 1e-6 && value <= 1e9) return value;
   throw InputError(fmt::format("{} is not a frequency; write one like 700", quote(text)));
 }

@@ -71,6 +71,4 @@ Blocking default_blocking(const Device& device, Extent extent, Index entry_bytes
 /// What the tuner tries, some of which may be beyond the device's limits.
 std::vector<KernelChoice> tuning_candidates(const Device& device, Index entry_bytes);
 
-constexpr Index ceil_div(Index count, Index step) { return (count + step - 1) / step; }
-
 }  // namespace systolic::gpu

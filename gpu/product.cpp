@@ -112,19 +112,10 @@ void fill(const Destination& destination, Word word, DType dtype) {
 
 Result multiply(Context& context, const Matrix& a, const Matrix& b, OperatorPair operators,
                 const ProductOptions& options) {
-  if (a.dtype() != b.dtype()) {
-    throw InputError(fmt::format("A is {} and B is {}; convert them to one element type",
-                                 kDTypeNames[a.dtype()], kDTypeNames[b.dtype()]));
-  }
-  if (a.cols() != b.rows()) {
-    throw InputError(fmt::format(
-        "shapes do not fit: A is {}x{} and B is {}x{}; A needs as many columns as B has rows",
-        a.rows(), a.cols(), b.rows(), b.cols()));
-  }
+  check_can_multiply(a, b);
   const Semiring semiring(operators, a.dtype());
   const Extent extent{a.rows(), a.cols(), b.cols()};
   const DType sum_dtype = accumulator_dtype(a.dtype());
-  check_matrix_size("the product", extent.m, extent.n, sum_dtype);
   const Operand left = operand_of(a);
   const Operand right = operand_of(b);
   const bool masked = left.mask || right.mask;

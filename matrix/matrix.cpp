@@ -58,6 +58,19 @@ bool Matrix::operator==(const Matrix& other) const {
          bytes_ == other.bytes_ && same_presence;
 }
 
+void check_can_multiply(const Matrix& a, const Matrix& b) {
+  if (a.dtype() != b.dtype()) {
+    throw InputError(fmt::format("A is {} and B is {}; convert them to one element type",
+                                 kDTypeNames[a.dtype()], kDTypeNames[b.dtype()]));
+  }
+  if (a.cols() != b.rows()) {
+    throw InputError(fmt::format(
+        "shapes do not fit: A is {}x{} and B is {}x{}; A needs as many columns as B has rows",
+        a.rows(), a.cols(), b.rows(), b.cols()));
+  }
+  check_matrix_size("the product", a.rows(), b.cols(), accumulator_dtype(a.dtype()));
+}
+
 Matrix transposed(const Matrix& matrix) {
   Matrix flipped(matrix.dtype(), matrix.cols(), matrix.rows());
   const auto flip = [&](auto from, auto to) {

@@ -74,6 +74,10 @@ class Matrix {
   std::vector<Bool> presence_;
 };
 
+/// Throws an InputError unless the types are one, the shapes fit and the product is within the
+/// limit.
+void check_can_multiply(const Matrix& a, const Matrix& b);
+
 Matrix transposed(const Matrix& matrix);
 /// A dense `bool` matrix that is true where `matrix` has an entry.
 Matrix presence_of(const Matrix& matrix);

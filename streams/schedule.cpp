@@ -9,8 +9,6 @@
 namespace systolic {
 namespace {
 
-Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
-
 // Leaves room for the sums of ticks and skews that the formulas make.
 constexpr double kLargestCount = 0x1p62;
 

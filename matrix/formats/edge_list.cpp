@@ -139,9 +139,9 @@ class EdgeList final : public MatrixFile {
     for (bool is_first = true; rows.next(); is_first = false) {
       const Index fields = std::ssize(rows.cells);
       if (fields <= std::max(rows.from, rows.to) || fields > rows.most_cells) {
-        lines_.fail(
-            0, fmt::format("an edge is \"u v\" or \"u v weight\", but this line has {} field{}",
-                           fields, fields == 1 ? "" : "s"));
+        lines_.fail(0,
+                    fmt::format(R"(an edge is "u v" or "u v weight", but this line has {} field{})",
+                                fields, fields == 1 ? "" : "s"));
       }
       // NetworkX writes {} for an edge without attributes.
       const bool has_weight =

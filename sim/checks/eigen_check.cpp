@@ -116,8 +116,8 @@ class RowOracle {
   /// x = x op y
   void combine(Operator op, Line<T>& x, const Line<T>& y) const {
     using Ring = std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>;
-    const auto ring_x = x.template cast<Ring>();
-    const auto ring_y = y.template cast<Ring>();
+    const auto& ring_x = x.template cast<Ring>();
+    const auto& ring_y = y.template cast<Ring>();
     const auto zero = T{0};
     // clang-format off
     switch (op) {

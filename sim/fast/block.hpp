@@ -28,6 +28,4 @@ void for_each_piece(Range range, Index step, const Visitor& visit) {
   }
 }
 
-inline Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
-
 }  // namespace systolic::fast

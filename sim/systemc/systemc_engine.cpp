@@ -16,12 +16,15 @@ template <class Link>
 using Signal = sc_core::sc_signal<Link, sc_core::SC_UNCHECKED_WRITERS>;
 
 /// SystemC finds an object to remove by searching its lists from the front, and fills the gap
-/// with the last entry. With this one made and removed first, and the rest removed newest
-/// first, every search ends at once; otherwise teardown is quadratic.
+/// with the last entry. With these made and removed first, and the rest removed newest first,
+/// every search ends at once; otherwise teardown is quadratic.
 struct Bookend : sc_core::sc_module {
   explicit Bookend(const sc_core::sc_module_name& name) : sc_module(name) {}
   Signal<RowLink> signal{"signal"};
 };
+
+// What the kernel adds after our objects comes to rest in these places, so there are spares.
+constexpr int kBookends = 8;
 
 /// A PE with the two links that it drives.
 struct Site {
@@ -43,13 +46,15 @@ struct Site {
 class Netlist {
  public:
   Netlist(ArraySize array, PeWiring& wiring) : cols_(array.cols) {
+    for (int index = 0; index < kBookends; ++index)
+      bookends_.emplace_back(fmt::format("bookend_{}", index).c_str());
     for (Index row = 0; row < array.rows; ++row) {
       west_edge_.emplace_back(fmt::format("west_{}", row).c_str());
     }
     for (Index col = 0; col < array.cols; ++col) {
       north_edge_.emplace_back(fmt::format("north_{}", col).c_str());
     }
-    bookend_.emplace("bookend");
+
     for (Index row = 0; row < array.rows; ++row) {
       for (Index col = 0; col < array.cols; ++col) {
         sites_.push_back(std::make_unique<Site>(fmt::format("pe_{}_{}", row, col), wiring));
@@ -66,8 +71,12 @@ class Netlist {
   }
 
   ~Netlist() {
-    bookend_.reset();
-    for (; !sites_.empty(); sites_.pop_back()) sites_.back()->pe.kill_process();
+    // Oldest first, which is the quick way through the clock's list of listeners.
+    for (const auto& site : sites_) site->pe.kill_process();
+    bookends_.clear();
+    while (!sites_.empty()) sites_.pop_back();
+    while (!north_edge_.empty()) north_edge_.pop_back();
+    while (!west_edge_.empty()) west_edge_.pop_back();
   }
   Netlist(const Netlist&) = delete;
   Netlist& operator=(const Netlist&) = delete;
@@ -87,7 +96,7 @@ class Netlist {
   sc_core::sc_clock clock_{"clk", 10, sc_core::SC_NS, 0.5, 5, sc_core::SC_NS};
   std::deque<Signal<RowLink>> west_edge_;
   std::deque<Signal<ColumnLink>> north_edge_;
-  std::optional<Bookend> bookend_;
+  std::deque<Bookend> bookends_;
   std::vector<std::unique_ptr<Site>> sites_;
 };
 

@@ -58,7 +58,7 @@ std::vector<Index> find_negative_cycle(const Graph& graph, Index source) {
   std::vector<Index> cycle{improved};
   while (previous[cycle.back()] != improved) cycle.push_back(previous[cycle.back()]);
   std::ranges::reverse(cycle);
-  std::ranges::rotate(cycle, std::ranges::min_element(cycle));
+  std::rotate(cycle.begin(), std::ranges::min_element(cycle), cycle.end());
   return cycle;
 }
 
