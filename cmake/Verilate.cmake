@@ -37,8 +37,9 @@ function(systolic_verilate target class)
     VERBATIM)
   target_sources(${target} PRIVATE ${folder}/model.cpp ${folder}/${class}.h)
   # Packing neighbouring registers into vectors makes the loads that follow stall: half the speed.
+  # Verilator multiplies in signed C++ integers, and counts on them to wrap.
   set_source_files_properties(${folder}/model.cpp PROPERTIES
-    COMPILE_OPTIONS "-w;-fno-tree-vectorize")
+    COMPILE_OPTIONS "-w;-fno-tree-vectorize;-fwrapv")
   target_include_directories(${target} SYSTEM PRIVATE ${folder})
   target_link_libraries(${target} PRIVATE verilator_runtime)
 endfunction()
