@@ -4,6 +4,7 @@ project(systolic VERSION 0.1.0 LANGUAGES CXX
 
 option(SYSTOLIC_BUILD_TESTS "Build the tests" ON)
 option(SYSTOLIC_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(SYSTOLIC_BUILD_PYTHON "Build the Python module" OFF)
 option(SYSTOLIC_WERROR "Treat warnings as errors" OFF)
 set(SYSTOLIC_SANITIZERS "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -26,10 +27,15 @@ add_subdirectory(gpu)
 add_subdirectory(workloads)
 add_subdirectory(report)
 add_subdirectory(cli)
+if(SYSTOLIC_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+include(cmake/Install.cmake)
 
 if(SYSTOLIC_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples)
 endif()
 if(SYSTOLIC_BUILD_BENCHMARKS)
   add_subdirectory(bench)

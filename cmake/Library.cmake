@@ -4,6 +4,15 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The libraries also go into the Python module and users' shared libraries.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
+
+# With paths made relative, a copy of the checkout reuses what another has compiled.
+find_program(SYSTOLIC_CCACHE ccache)
+if(SYSTOLIC_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${SYSTOLIC_CCACHE})
+endif()
 
 if(SYSTOLIC_SANITIZERS)
   add_compile_options(-fsanitize=${SYSTOLIC_SANITIZERS} -fno-sanitize-recover=all

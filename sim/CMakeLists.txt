@@ -35,3 +35,5 @@ set_source_files_properties(systemc/systemc_engine.cpp PROPERTIES
   COMPILE_OPTIONS -fno-tree-vectorize)
 # The SystemC library needs sc_main even in a program that never builds a grid.
 target_link_options(systolic_sim INTERFACE LINKER:--undefined=sc_main)
+add_subdirectory(memory)
+add_subdirectory(open)

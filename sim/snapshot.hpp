@@ -37,6 +37,11 @@ struct Snapshot {
   std::vector<PeRegisters> pes;  ///< Row-major.
   /// Under `ws` and `is`, the partial sums that the window's top row adds to on the next edge.
   std::vector<Word> incoming_sums;
+  /// How many of the ticks so far froze the array. A tick is a stall if this grew on it.
+  Index stall_ticks = 0;
+
+  /// The tick to ask the `Schedule` about, which knows nothing of stalls.
+  Index schedule_tick() const { return tick - stall_ticks; }
 
   /// By position in the whole array.
   const PeRegisters& at(Index row, Index col) const {

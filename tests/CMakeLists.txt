@@ -43,3 +43,7 @@ systolic_tests(cli SOURCES cli/commands_test.cpp cli/multiply_test.cpp cli/openc
 add_dependencies(cli_tests systolic-sim)
 target_compile_definitions(cli_tests PRIVATE SYSTOLIC_PROGRAM="$<TARGET_FILE:systolic-sim>")
 add_subdirectory(gpu)
+add_subdirectory(open)
+add_subdirectory(page)
+add_subdirectory(scalesim)
+add_subdirectory(hardening)

@@ -11,5 +11,8 @@ systolic_library(workloads
   graph/graph.cpp
   graph/graph_job.cpp
   graph/product_series.cpp
-  graph/routes.cpp)
+  graph/routes.cpp
+  network/layer.cpp)
 target_link_libraries(systolic_workloads PUBLIC systolic::gpu systolic::sim PRIVATE systolic::rtl)
+add_subdirectory(formats)
+add_subdirectory(recording)
