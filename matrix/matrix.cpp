@@ -24,9 +24,23 @@ void check_matrix_size(std::string_view what, Index rows, Index cols, DType dtyp
 Matrix::Matrix(DType dtype, Index rows, Index cols, Word fill)
     : dtype_(dtype), rows_(rows), cols_(cols) {
   check_matrix_size("a matrix", rows, cols, dtype);
-  bytes_.resize(size() * byte_size(dtype));
+  storage_.owned.resize(size() * byte_size(dtype));
   if (fill == 0) return;
   visit_dtype(dtype, [&]<class T>(T) { std::ranges::fill(values<T>(), from_word<T>(fill)); });
+}
+
+std::shared_ptr<const Matrix> Matrix::borrow(DType dtype, Index rows, Index cols,
+                                             std::shared_ptr<const void> values) {
+  check_matrix_size("a matrix", rows, cols, dtype);
+  const auto held = std::make_shared<std::pair<Matrix, std::shared_ptr<const void>>>();
+  auto& [matrix, lender] = *held;
+  lender = std::move(values);
+  matrix.dtype_ = dtype;
+  matrix.rows_ = rows;
+  matrix.cols_ = cols;
+  matrix.storage_.borrowed = {static_cast<const std::byte*>(lender.get()),
+                              static_cast<std::size_t>(matrix.size() * byte_size(dtype))};
+  return {held, &matrix};
 }
 
 Word Matrix::word(Element at) const {
@@ -55,7 +69,7 @@ bool Matrix::operator==(const Matrix& other) const {
   const bool same_presence =
       presence_ == other.presence_ || (!has_absent_entries() && !other.has_absent_entries());
   return dtype_ == other.dtype_ && rows_ == other.rows_ && cols_ == other.cols_ &&
-         bytes_ == other.bytes_ && same_presence;
+         std::ranges::equal(bytes(), other.bytes()) && same_presence;
 }
 
 void check_can_multiply(const Matrix& a, const Matrix& b) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,10 @@ class Matrix {
   Matrix() = default;
   /// Every element is present and has the bits of `fill`.
   Matrix(DType dtype, Index rows, Index cols, Word fill = 0);
+  /// Reads aligned, row-major values where they lie, and keeps `values` alive meanwhile.
+  /// A copy of the matrix has values of its own.
+  static std::shared_ptr<const Matrix> borrow(DType dtype, Index rows, Index cols,
+                                              std::shared_ptr<const void> values);
 
   DType dtype() const { return dtype_; }
   Index rows() const { return rows_; }
@@ -40,14 +45,14 @@ class Matrix {
   /// `T` must be the type that `visit_dtype` gives for `dtype()`.
   template <class T>
   std::span<T> values() {
-    return {reinterpret_cast<T*>(bytes_.data()), bytes_.size() / sizeof(T)};
+    return {reinterpret_cast<T*>(bytes().data()), bytes().size() / sizeof(T)};
   }
   template <class T>
   std::span<const T> values() const {
-    return {reinterpret_cast<const T*>(bytes_.data()), bytes_.size() / sizeof(T)};
+    return {reinterpret_cast<const T*>(bytes().data()), bytes().size() / sizeof(T)};
   }
-  std::span<std::byte> bytes() { return bytes_; }
-  std::span<const std::byte> bytes() const { return bytes_; }
+  std::span<std::byte> bytes() { return storage_.owned; }
+  std::span<const std::byte> bytes() const { return storage_.view(); }
 
   Word word(Element at) const;
   void set_word(Element at, Word word);
@@ -65,12 +70,27 @@ class Matrix {
   bool operator==(const Matrix& other) const;
 
  private:
+  /// Only a const matrix borrows, so nothing ever writes to borrowed bytes.
+  struct Storage {
+    std::vector<std::byte> owned;
+    std::span<const std::byte> borrowed;
+
+    Storage() = default;
+    Storage(const Storage& other) : owned(other.view().begin(), other.view().end()) {}
+    Storage(Storage&&) = default;
+    Storage& operator=(const Storage& other) { return *this = Storage(other); }
+    Storage& operator=(Storage&&) = default;
+    ~Storage() = default;
+
+    std::span<const std::byte> view() const { return borrowed.empty() ? owned : borrowed; }
+  };
+
   Index offset(Element at) const { return at.row * cols_ + at.col; }
 
   DType dtype_ = DType::kInt64;
   Index rows_ = 0;
   Index cols_ = 0;
-  std::vector<std::byte> bytes_;
+  Storage storage_;
   std::vector<Bool> presence_;
 };
 
