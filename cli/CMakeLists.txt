@@ -8,8 +8,10 @@ add_executable(systolic-sim
   multiply_command.cpp
   outputs.cpp
   rtl_command.cpp
+  scalesim_command.cpp
   semirings_command.cpp
   shared_flags.cpp
+  shell_help_command.cpp
   streams_command.cpp)
 target_link_libraries(systolic-sim PRIVATE systolic::report systolic::rtl CLI11::CLI11 fmt::fmt)
 target_compile_definitions(systolic-sim PRIVATE SYSTOLIC_VERSION="${PROJECT_VERSION}")

@@ -13,5 +13,7 @@ void define_compare(Command program, Console& console);
 void define_gpu(Command program, Console& console);
 void define_graph(Command program, Console& console);
 void define_rtl(Command program, Console& console);
+void define_scalesim(Command program, Console& console);
+void define_shell_help(Command program);
 
 }  // namespace systolic::cli

@@ -10,6 +10,8 @@ namespace systolic {
 struct EdgeInputs {
   std::vector<RowLink> west;
   std::vector<ColumnLink> north;
+  /// Every register keeps its value.
+  bool stall = false;
 };
 
 /// What happened on a clock edge.
