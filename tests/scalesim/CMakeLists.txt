@@ -1,0 +1,1 @@
+systolic_tests(formats SOURCES config_test.cpp layer_list_test.cpp LIBRARIES systolic::workloads)
