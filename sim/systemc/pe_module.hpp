@@ -35,6 +35,7 @@ struct PeWiring {
 class PeModule : public sc_core::sc_module {
  public:
   sc_core::sc_in<bool> clk{"clk"};
+  sc_core::sc_in<bool> stall{"stall"};  ///< Every register keeps its value.
   sc_core::sc_in<RowLink> west{"west"};
   sc_core::sc_in<ColumnLink> north{"north"};
   sc_core::sc_out<RowLink> east{"east"};
@@ -56,6 +57,7 @@ class PeModule : public sc_core::sc_module {
 
  private:
   void on_clock() {
+    if (stall.read()) return;
     if (registers_.will_multiply()) {
       count_product(wiring_.activity.products, wiring_.semiring, registers_.a, registers_.b);
     }

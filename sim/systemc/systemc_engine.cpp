@@ -60,6 +60,7 @@ class Netlist {
         sites_.push_back(std::make_unique<Site>(fmt::format("pe_{}_{}", row, col), wiring));
         PeModule& pe = sites_.back()->pe;
         pe.clk(clock_);
+        pe.stall(stall_);
         pe.west(col == 0 ? west_edge_[row] : site(row, col - 1).east);
         pe.north(row == 0 ? north_edge_[col] : site(row - 1, col).south);
       }
@@ -83,6 +84,7 @@ class Netlist {
 
   /// The inputs settle in the first half of the period, before the rising edge.
   void run_one_period(const EdgeInputs& inputs) {
+    stall_.write(inputs.stall);
     for (Index row = 0; row < std::ssize(west_edge_); ++row)
       west_edge_[row].write(inputs.west[row]);
     for (Index col = 0; col < cols_; ++col) north_edge_[col].write(inputs.north[col]);
@@ -94,6 +96,7 @@ class Netlist {
  private:
   Index cols_;
   sc_core::sc_clock clock_{"clk", 10, sc_core::SC_NS, 0.5, 5, sc_core::SC_NS};
+  Signal<bool> stall_{"stall"};
   std::deque<Signal<RowLink>> west_edge_;
   std::deque<Signal<ColumnLink>> north_edge_;
   std::deque<Bookend> bookends_;

@@ -7,6 +7,7 @@
 namespace systolic {
 
 void EventWriter::on_tick(const Snapshot& before, const Snapshot& after) {
+  if (after.stall_ticks > before.stall_ticks) return;
   for (Index row = after.window.rows.begin; row < after.window.rows.end; ++row) {
     for (Index col = after.window.cols.begin; col < after.window.cols.end; ++col) {
       if (before.at(row, col).will_multiply()) write_event(before, after, row, col);
@@ -17,14 +18,14 @@ void EventWriter::on_tick(const Snapshot& before, const Snapshot& after) {
 void EventWriter::write_event(const Snapshot& before, const Snapshot& after, Index row, Index col) {
   const Schedule& schedule = streams_.schedule();
   const Semiring& semiring = streams_.problem().semiring();
-  const Slot slot = schedule.slot(before.tick, row + col).value_or(Slot{});
+  const Slot slot = schedule.slot(before.schedule_tick(), row + col).value_or(Slot{});
   const Fold fold = schedule.fold(slot.fold);
   const Term term = schedule.term({fold.first_row + row, fold.first_col + col, slot.step});
   line_.clear();
   fmt::format_to(std::back_inserter(line_),
                  R"({{"tick":{},"row":{},"col":{},"fold":{},"phase":"{}","i":{},"s":{},"j":{})",
-                 after.tick, row, col, slot.fold, kPhaseNames[schedule.phase(after.tick)], term.i,
-                 term.s, term.j);
+                 after.tick, row, col, slot.fold,
+                 kPhaseNames[schedule.phase(after.schedule_tick())], term.i, term.s, term.j);
   append_value("a", before.at(row, col).a, semiring.operand_encoding());
   append_value("b", before.at(row, col).b, semiring.operand_encoding());
   append_value("acc_before", sum_before(before, row, col), semiring.sum_encoding());

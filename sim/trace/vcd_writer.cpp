@@ -10,10 +10,10 @@
 namespace systolic {
 namespace {
 
-enum ArraySignal { kClock, kTick, kFold, kPhase };
+enum ArraySignal { kClock, kTick, kFold, kPhase, kStall };
 
-constexpr std::array<VcdSignal, 4> kArraySignals{
-    {{"clk", 1}, {"tick", 64}, {"fold", 64}, {"phase", 56}}};
+constexpr std::array<VcdSignal, 5> kArraySignals{
+    {{"clk", 1}, {"tick", 64}, {"fold", 64}, {"phase", 56}, {"stall", 1}}};
 
 void append_id(std::string& text, Index id) {
   // From '%' on, since some readers trip over an identifier that starts with '#' or '$'.
@@ -118,14 +118,15 @@ void VcdWriter::declare(const VcdSignal& signal, Index id) {
   text_ += fmt::format(" {}{}{} $end\n", signal.name, range.empty() ? "" : " ", range);
 }
 
-void VcdWriter::on_reset(const Snapshot& state) { write_state(nullptr, state); }
+void VcdWriter::on_reset(const Snapshot& state) { write_state(nullptr, state, false); }
 
 void VcdWriter::on_tick(const Snapshot& before, const Snapshot& after) {
-  write_state(started_ ? &before : nullptr, after);
+  write_state(started_ ? &before : nullptr, after, after.stall_ticks > before.stall_ticks);
 }
 
-void VcdWriter::write_state(const Snapshot* before, const Snapshot& state) {
+void VcdWriter::write_state(const Snapshot* before, const Snapshot& state, bool stalled) {
   const Index tick = state.tick;
+  const Index step = state.schedule_tick();
   const bool dumps_all = before == nullptr;
   text_ += fmt::format("#{}\n{}", tick * kVcdTickTime, dumps_all ? "$dumpvars\n" : "");
   const auto write_array_signal = [&](ArraySignal signal, Word value) {
@@ -133,12 +134,14 @@ void VcdWriter::write_state(const Snapshot* before, const Snapshot& state) {
   };
   write_array_signal(kClock, tick == 0 ? 0 : 1);
   write_array_signal(kTick, tick);
-  if (dumps_all || schedule_.fold_at(tick) != schedule_.fold_at(tick - 1)) {
-    write_array_signal(kFold, schedule_.fold_at(tick));
+  if (dumps_all || schedule_.fold_at(step) != schedule_.fold_at(before->schedule_tick())) {
+    write_array_signal(kFold, schedule_.fold_at(step));
   }
-  if (dumps_all || schedule_.phase(tick) != schedule_.phase(tick - 1)) {
-    write_array_signal(kPhase, ascii_word(kPhaseNames[schedule_.phase(tick)]));
+  if (dumps_all || schedule_.phase(step) != schedule_.phase(before->schedule_tick())) {
+    write_array_signal(kPhase, ascii_word(kPhaseNames[schedule_.phase(step)]));
   }
+  if (dumps_all || stalled != stalled_) write_array_signal(kStall, stalled ? 1 : 0);
+  stalled_ = stalled;
   for (Index index = 0; index < std::ssize(state.pes); ++index) {
     write_pe(index, dumps_all ? nullptr : &before->pes[index], state.pes[index]);
   }

@@ -24,7 +24,7 @@ struct VcdSignal {
   std::string reference() const;
 };
 
-/// `clk`, `tick`, `fold` and `phase`, which is the phase's name in ASCII.
+/// `clk`, `tick`, `fold`, `phase`, which is the phase's name in ASCII, and `stall`.
 std::span<const VcdSignal> vcd_array_signals();
 /// One for each of `kRegisters` that the mode uses.
 std::vector<VcdSignal> vcd_pe_signals(const Semiring& semiring, PeMode mode);
@@ -43,7 +43,7 @@ class VcdWriter final : public Observer {
  private:
   void write_header(const Semiring& semiring, PeWindow window);
   void declare(const VcdSignal& signal, Index id);
-  void write_state(const Snapshot* before, const Snapshot& state);
+  void write_state(const Snapshot* before, const Snapshot& state, bool stalled);
   void write_pe(Index index, const PeRegisters* before, const PeRegisters& pe);
   void write_change(const VcdSignal& signal, Index id, Word value, bool valid = true);
   void flush_if_large();
@@ -53,6 +53,7 @@ class VcdWriter final : public Observer {
   std::vector<VcdSignal> pe_signals_;
   std::string text_;
   bool started_ = false;
+  bool stalled_ = false;
 };
 
 }  // namespace systolic

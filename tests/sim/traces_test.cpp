@@ -2,7 +2,10 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "sim/systemc/systemc_engine.hpp"
+#include "sim/trace/event_writer.hpp"
 #include "sim/trace/trace_size.hpp"
+#include "sim/trace/vcd_writer.hpp"
 #include "tests/support/engine_cases.hpp"
 #include "workloads/product.hpp"
 
@@ -94,6 +97,38 @@ TEST_F(Tracing, VcdShowsHeldOperandsFoldsAndPhases) {
             "0=" + load + " 20=" + compute + " 60=" + load + " 70=" + compute + " ");
 }
 
+TEST_F(Tracing, AStallShowsInTheVcdAndMakesNoEvent) {
+  const EdgeStreams streams = streams_of(example, {ArraySize{1, 2}, Dataflow::kWeightStationary});
+  OutputFile vcd_file(folder.path() / "t.vcd");
+  OutputFile event_file(folder.path() / "e.jsonl");
+  VcdWriter waveform(vcd_file, streams, PeWindow::whole({1, 2}));
+  EventWriter event_writer(event_file, streams);
+  const auto engine = make_systemc_engine(streams);
+  Snapshot before = engine->snapshot();
+  waveform.on_reset(before);
+  for (Index tick = 1; !engine->finished(); ++tick) {
+    engine->advance(tick == 3 || tick == 4 ? 0 : 1);
+    Snapshot after = engine->snapshot();
+    after.stall_ticks = tick - after.tick;
+    after.tick = tick;
+    waveform.on_tick(before, after);
+    event_writer.on_tick(before, after);
+    before = after;
+  }
+  vcd_file.commit();
+  event_file.commit();
+
+  auto signals = parse_vcd(folder.read("t.vcd"));
+  EXPECT_EQ(signals["array.stall"], "0=0 30=1 50=0 ");
+  EXPECT_EQ(signals["array.fold"], "0=0 80=1 ");
+  std::istringstream lines(folder.read("e.jsonl"));
+  auto expected = events(example, {ArraySize{1, 2}, Dataflow::kWeightStationary});
+  for (auto& event : expected) event["tick"] = Index{event["tick"]} + 2;
+  std::vector<nlohmann::json> stalled;
+  for (std::string line; std::getline(lines, line);) stalled.push_back(nlohmann::json::parse(line));
+  EXPECT_EQ(stalled, expected);
+}
+
 TEST_F(Tracing, VcdKeepsEveryDigitAndTheSignOfZero) {
   const std::string text = vcd(problem_of("0.1,0,-0", "1/1/1", "arithmetic", DType::kFloat32));
   for (const char* value : {"\nr0.10000000149011612 ", "\nr0 ", "\nr-0 ", "\nrnan "}) {
@@ -118,7 +153,7 @@ TEST_F(Tracing, VcdSurvivesGtkwavesConverters) {
   for (const DType dtype : {DType::kBool, DType::kInt8, DType::kInt64, DType::kFloat32}) {
     const Problem problem = random_problem({4, 3, 5}, {{}, dtype}, {}, random);
     const auto written = parse_vcd(vcd(problem, {{.dataflow = Dataflow::kWeightStationary}}));
-    EXPECT_EQ(written.size(), 4U + 15 * 16);
+    EXPECT_EQ(written.size(), 5U + 15 * 16);
     EXPECT_EQ(parse_vcd(folder.shell("vcd2fst t.vcd t.fst && fst2vcd t.fst").out), written);
   }
 }
@@ -126,7 +161,7 @@ TEST_F(Tracing, VcdSurvivesGtkwavesConverters) {
 TEST_F(Tracing, WindowsLimitTicksAndPes) {
   const TraceOptions window{.ticks = parse_inclusive_range("3:4"), .pes = parse_pe_window("1:9,0")};
   auto signals = parse_vcd(vcd(example, {}, window));
-  EXPECT_EQ(signals.size(), 4U + 9);
+  EXPECT_EQ(signals.size(), 5U + 9);
   EXPECT_EQ(signals["pe_1_0.acc"], "30=15 40=43 ");
   EXPECT_EQ(events(example, {}, window).size(), 2U);
   EXPECT_THAT(input_error_of([&] {
