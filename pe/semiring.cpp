@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <cctype>
 #include <optional>
 #include <vector>
 
 #include "matrix/error.hpp"
 #include "matrix/number_format.hpp"
+#include "pe/custom_semiring.hpp"
 
 namespace systolic {
 namespace {
@@ -109,8 +112,41 @@ Semiring::Semiring(OperatorPair operators, DType dtype)
       multiply_ = infinities_ ? multiply_words<Op, T, kIsInteger<T>> : multiply_words<Op, T, false>;
     });
   });
-  operand_zero_ = convert_number(to_double(zero_, sum_encoding()), value_rules()).value();
-  if (is_float(dtype) && operand_zero_ == 0) zero_bits_ = ~(Word{1} << (bit_width(dtype) - 1));
+  set_operand_zero(convert_number(to_double(zero_, sum_encoding()), value_rules()).value());
+}
+
+Semiring::Semiring(const CustomOperators& custom)
+    : custom_(&custom),
+      dtype_(custom.dtype),
+      zero_(custom.zero),
+      multiply_(custom.multiply),
+      add_(custom.add) {
+  // The name goes into waveforms and reports as it is.
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_';
+  };
+  if (custom.name.empty() || !std::ranges::all_of(custom.name, is_plain)) {
+    throw InputError(
+        fmt::format("{} cannot name a semiring; use letters, digits and _", quote(custom.name)));
+  }
+  set_operand_zero(zero_);
+}
+
+void Semiring::set_operand_zero(Word zero) {
+  operand_zero_ = zero;
+  if (is_float(dtype_) && zero == 0) zero_bits_ = ~(Word{1} << (bit_width(dtype_) - 1));
+}
+
+std::string Semiring::name() const {
+  return custom_ != nullptr ? std::string(custom_->name) : operators_.name();
+}
+
+OperatorPair Semiring::operators() const {
+  if (custom_ == nullptr) return operators_;
+  throw InputError(
+      fmt::format("{} is a custom semiring, which the RTL, OpenCL and Eigen do not know; run and "
+                  "check it with the systemc and fast engines",
+                  custom_->name));
 }
 
 std::optional<Word> Semiring::add_operands(Word a, Word b) const {
@@ -118,7 +154,7 @@ std::optional<Word> Semiring::add_operands(Word a, Word b) const {
     return convert_number(word, operand_encoding(), {sum_encoding()}).value();
   };
   const Word sum = add(widen(a), widen(b));
-  if (is_integer(dtype_) && operators_.add <= kTimes) {
+  if (custom_ == nullptr && is_integer(dtype_) && operators_.add <= kTimes) {
     const double x = to_double(a, operand_encoding());
     const double y = to_double(b, operand_encoding());
     const double exact = operators_.add == kPlus ? x + y : x * y;

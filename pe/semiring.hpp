@@ -39,6 +39,8 @@ std::span<const KnownSemiring> known_semirings();
 std::string add_operator_names();
 std::string mul_operator_names();
 
+struct CustomOperators;  // In pe/custom_semiring.hpp.
+
 /// A pair of operators on one element type, working on register words.
 ///
 ///     const Semiring tropical(OperatorPair::parse("tropical"), DType::kInt16);
@@ -46,8 +48,15 @@ std::string mul_operator_names();
 class Semiring {
  public:
   Semiring(OperatorPair operators, DType dtype);
+  /// See `custom_semiring`. The operators must outlive this and its copies.
+  explicit Semiring(const CustomOperators& custom);
 
-  OperatorPair operators() const { return operators_; }
+  /// As `ADD_MUL`, or a custom semiring's own name.
+  std::string name() const;
+  /// Null unless the operators are a user's own.
+  const CustomOperators* custom() const { return custom_; }
+  /// Throws an InputError for a custom semiring, so that nothing can mistake it for a pair.
+  OperatorPair operators() const;
   DType dtype() const { return dtype_; }
   bool integer_infinities() const { return infinities_; }
   Encoding operand_encoding() const { return {dtype_, infinities_}; }
@@ -70,9 +79,12 @@ class Semiring {
   std::optional<Word> add_operands(Word a, Word b) const;
 
  private:
+  void set_operand_zero(Word zero);
+
   OperatorPair operators_;
+  const CustomOperators* custom_ = nullptr;
   DType dtype_;
-  bool infinities_;
+  bool infinities_ = false;
   Word zero_ = 0;
   Word operand_zero_ = 0;
   Word zero_bits_ = ~Word{0};

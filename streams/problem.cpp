@@ -1,5 +1,9 @@
 #include "streams/problem.hpp"
 
+#include <fmt/format.h>
+
+#include "matrix/error.hpp"
+
 namespace systolic {
 
 Problem::Problem(Matrix a, Matrix b, OperatorPair operators)
@@ -13,6 +17,16 @@ Problem::Problem(std::shared_ptr<const Matrix> a, std::shared_ptr<const Matrix> 
       semiring_(operators, a_->dtype()),
       has_absent_entries_(a_->has_absent_entries() || b_->has_absent_entries()) {
   check_can_multiply(*a_, *b_);
+}
+
+Problem::Problem(Matrix a, Matrix b, const Semiring& semiring)
+    : Problem(std::move(a), std::move(b)) {
+  if (a_->dtype() != semiring.dtype()) {
+    throw InputError(fmt::format("the operands are {} but {} works on {}; give it {} matrices",
+                                 kDTypeNames[a_->dtype()], semiring.name(),
+                                 kDTypeNames[semiring.dtype()], kDTypeNames[semiring.dtype()]));
+  }
+  semiring_ = semiring;
 }
 
 Matrix Problem::blank_result() const {

@@ -15,6 +15,8 @@ class Problem {
   Problem(Matrix a, Matrix b, OperatorPair operators = {});
   /// For operands that serve in several products.
   Problem(std::shared_ptr<const Matrix> a, std::shared_ptr<const Matrix> b, OperatorPair operators);
+  /// For a custom semiring, or any other whose element type the operands already have.
+  Problem(Matrix a, Matrix b, const Semiring& semiring);
 
   const Matrix& a() const { return *a_; }
   const Matrix& b() const { return *b_; }

@@ -38,8 +38,19 @@ void check_engine_takes(EngineKind kind, DType dtype, ArraySize array) {
   kRtlLimit.check(array);
 }
 
+void check_engine_takes(EngineKind kind, const Semiring& semiring, ArraySize array) {
+  if (semiring.custom() != nullptr && (kind == EngineKind::kRtl || kind == EngineKind::kOpencl)) {
+    throw InputError(
+        fmt::format("the {} engine has only the built-in operators; run the custom semiring {} on "
+                    "systemc or fast",
+                    kEngineNames[kind], semiring.name()));
+  }
+  check_engine_takes(kind, semiring.dtype(), array);
+}
+
 std::unique_ptr<Engine> make_engine(EngineKind kind, EdgeStreams streams,
                                     const EngineOptions& options) {
+  check_engine_takes(kind, streams.problem().semiring(), streams.schedule().array());
   if (kind == EngineKind::kSystemc) return make_systemc_engine(std::move(streams), options);
   if (kind == EngineKind::kFast) return make_fast_engine(std::move(streams), options);
   if (kind == EngineKind::kRtl) return make_rtl_engine(std::move(streams), options);

@@ -27,6 +27,8 @@ EngineKind resolve_engine(EngineKind kind, ArraySize array, Index ticks);
 
 /// Throws the InputError that `make_engine` would, without building anything.
 void check_engine_takes(EngineKind kind, DType dtype, ArraySize array);
+/// As above, and refuses a custom semiring on `kRtl` and `kOpencl`.
+void check_engine_takes(EngineKind kind, const Semiring& semiring, ArraySize array);
 
 /// For `kSystemc`, `kFast` and `kRtl`, the engines that have a clock.
 std::unique_ptr<Engine> make_engine(EngineKind kind, EdgeStreams streams,

@@ -7,6 +7,7 @@
 
 #include <Eigen/Core>
 
+#include "matrix/error.hpp"
 #include "matrix/number_format.hpp"
 #include "sim/stopwatch.hpp"
 
@@ -239,8 +240,17 @@ Difference check(const Problem& problem, const Matrix& result, const TermsSummed
 
 }  // namespace
 
+void check_eigen_takes(const Semiring& semiring) {
+  if (semiring.custom() == nullptr) return;
+  throw InputError(
+      fmt::format("the eigen check has only the built-in operators; check the custom semiring {} "
+                  "with systemc or fast",
+                  semiring.name()));
+}
+
 std::optional<std::string> check_with_eigen(const Problem& problem, const Matrix& result,
                                             const TermsSummed& terms, double* seconds) {
+  check_eigen_takes(problem.semiring());
   Stopwatch stopwatch;
   Difference difference = check(problem, result, terms, stopwatch);
   if (seconds != nullptr) *seconds = stopwatch.seconds();

@@ -190,6 +190,8 @@ class OverflowFinder {
 
 std::optional<Element> find_overflow(const Problem& problem, const Matrix& result,
                                      const TermsSummed& terms, const Matrix* addend) {
+  // Only its author knows what a custom semiring's exact result is.
+  if (problem.semiring().custom() != nullptr) return std::nullopt;
   return visit_dtype(problem.a().dtype(), [&]<class T>(T) -> std::optional<Element> {
     if constexpr (kIsInteger<T>) {
       return OverflowFinder<T>(problem, result, terms, addend).find();

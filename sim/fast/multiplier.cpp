@@ -1,12 +1,15 @@
 #include "sim/fast/multiplier.hpp"
 
 #include "sim/fast/bit_multiplier.hpp"
+#include "sim/fast/custom_multiplier.hpp"
 #include "sim/fast/narrow_multiplier.hpp"
 #include "sim/fast/tile_multiplier.hpp"
 
 namespace systolic::fast {
 
 std::unique_ptr<Multiplier> make_multiplier(const Problem& problem, void* sums) {
+  if (problem.semiring().custom() != nullptr)
+    return std::make_unique<CustomMultiplier>(problem, sums);
   if (auto narrow = make_narrow_multiplier(problem, sums)) return narrow;
   return visit_dtype(problem.a().dtype(), [&]<class Stored>(Stored) -> std::unique_ptr<Multiplier> {
     using T = Accumulator<Stored>;

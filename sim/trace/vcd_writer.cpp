@@ -95,8 +95,8 @@ void VcdWriter::write_header(const Semiring& semiring, PeWindow window) {
   text_ = fmt::format(
       "$comment {} on {}, dataflow {}, array {}x{} $end\n"
       "$timescale 1ns $end\n$scope module array $end\n",
-      semiring.operators().name(), kDTypeNames[semiring.dtype()],
-      kDataflowNames[schedule_.mode().dataflow], schedule_.array().rows, schedule_.array().cols);
+      semiring.name(), kDTypeNames[semiring.dtype()], kDataflowNames[schedule_.mode().dataflow],
+      schedule_.array().rows, schedule_.array().cols);
   Index id = 0;
   for (const VcdSignal& signal : kArraySignals) declare(signal, id++);
   for (Index row = window.rows.begin; row < window.rows.end; ++row) {

@@ -1,0 +1,1 @@
+systolic_tests(open SOURCES custom_semiring_test.cpp LIBRARIES engine_cases systolic::workloads)
