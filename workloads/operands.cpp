@@ -37,6 +37,49 @@ auto for_operand(std::string_view example, const Action& action) {
   }
 }
 
+/// A sparse file of a few bytes can stand for gigabytes, so sizes are checked before any is read.
+void check_declared_sizes(const ProblemSource& source, const MatrixFile& a, const MatrixFile& b,
+                          DType dtype, bool for_product) {
+  const auto sides_of = [&](const MatrixFile& file, const OperandFile& operand, bool is_column) {
+    auto sides = file.sides(is_column);
+    if (!sides) return sides;
+    check_matrix_size(operand.path == "-" ? "standard input" : operand.path.string(), sides->first,
+                      sides->second, dtype);
+    if (operand.transpose) std::swap(sides->first, sides->second);
+    return sides;
+  };
+  const auto left = sides_of(a, source.a, false);
+  const auto right = sides_of(b, source.b, source.b_vector_is_column);
+  if (!for_product || !left || !right) return;
+  check_matrix_size("the product", left->first, right->second, accumulator_dtype(dtype));
+}
+
+std::pair<Matrix, Matrix> load_pair(const ProblemSource& source, const Messages& messages,
+                                    bool for_product) {
+  if (source.random) return random_operands(source);
+  if (source.a.path == "-" && source.b.path == "-") {
+    throw InputError("standard input can be read only once; give one of A and B as a file");
+  }
+  constexpr std::string_view kForA = "VALUE,auto";
+  constexpr std::string_view kForB = "auto,VALUE";
+  const auto a =
+      for_operand(kForA, [&] { return open_matrix_file(InputFile(source.a.path), source.a.text); });
+  const auto b =
+      for_operand(kForB, [&] { return open_matrix_file(InputFile(source.b.path), source.b.text); });
+  const bool infinity_is_whole = source.operators.zero_is_infinite();
+  const DType natural =
+      source.operators.add_is_logical()
+          ? DType::kBool
+          : promote(a->natural_dtype(infinity_is_whole), b->natural_dtype(infinity_is_whole));
+  const Semiring semiring(source.operators, source.dtype.value_or(natural));
+  check_declared_sizes(source, *a, *b, semiring.dtype(), for_product);
+  const auto read = [&](MatrixFile& file, const OperandFile& operand, bool vector_is_column) {
+    return oriented(read_matrix(file, semiring, messages, vector_is_column), operand);
+  };
+  return {for_operand(kForA, [&] { return read(*a, source.a, false); }),
+          for_operand(kForB, [&] { return read(*b, source.b, source.b_vector_is_column); })};
+}
+
 }  // namespace
 
 Matrix read_matrix(MatrixFile& file, const Semiring& semiring, const Messages& messages,
@@ -54,31 +97,11 @@ Matrix load_matrix(const OperandFile& file, const Semiring& semiring, const Mess
 }
 
 std::pair<Matrix, Matrix> load_operands(const ProblemSource& source, const Messages& messages) {
-  if (source.random) return random_operands(source);
-  if (source.a.path == "-" && source.b.path == "-") {
-    throw InputError("standard input can be read only once; give one of A and B as a file");
-  }
-  constexpr std::string_view kForA = "VALUE,auto";
-  constexpr std::string_view kForB = "auto,VALUE";
-  const auto a =
-      for_operand(kForA, [&] { return open_matrix_file(InputFile(source.a.path), source.a.text); });
-  const auto b =
-      for_operand(kForB, [&] { return open_matrix_file(InputFile(source.b.path), source.b.text); });
-  const bool infinity_is_whole = source.operators.zero_is_infinite();
-  const DType natural =
-      source.operators.add_is_logical()
-          ? DType::kBool
-          : promote(a->natural_dtype(infinity_is_whole), b->natural_dtype(infinity_is_whole));
-  const Semiring semiring(source.operators, source.dtype.value_or(natural));
-  const auto read = [&](MatrixFile& file, const OperandFile& operand, bool vector_is_column) {
-    return oriented(read_matrix(file, semiring, messages, vector_is_column), operand);
-  };
-  return {for_operand(kForA, [&] { return read(*a, source.a, false); }),
-          for_operand(kForB, [&] { return read(*b, source.b, source.b_vector_is_column); })};
+  return load_pair(source, messages, false);
 }
 
 Problem load_problem(const ProblemSource& source, const Messages& messages) {
-  auto [a, b] = load_operands(source, messages);
+  auto [a, b] = load_pair(source, messages, true);
   return {std::move(a), std::move(b), source.operators};
 }
 

@@ -40,7 +40,10 @@ std::string negated(std::string_view number) {
 class MatrixMarketFile final : public MatrixFile {
  public:
   explicit MatrixMarketFile(LineReader lines) : lines_(std::move(lines)) {
-    for_each_entry([&](Element, std::string_view value) { kinds_.add(classify_number(value)); });
+    for_each_entry([&](Element at, std::string_view value) {
+      kinds_.add(classify_number(value));
+      lists_upper_triangle_ = lists_upper_triangle_ || at.row < at.col;
+    });
   }
 
   DType natural_dtype(bool infinity_is_whole) const override {
@@ -49,11 +52,21 @@ class MatrixMarketFile final : public MatrixFile {
 
   Index longest_side() const override { return std::max(rows_, cols_); }
 
+  std::optional<std::pair<Index, Index>> sides(bool /*vector_is_column*/) const override {
+    return std::pair(rows_, cols_);
+  }
+
   Matrix read(const ReadRules& rules) override {
     check_matrix_size(lines_.name(), rows_, cols_, rules.values.encoding.dtype);
     Matrix matrix(rules.values.encoding.dtype, rows_, cols_);
     if (layout_ == Layout::kCoordinate) matrix.clear_presence();
+    const bool may_list_mirrors = lists_upper_triangle_ && symmetry_ != Symmetry::kGeneral;
+    std::vector<bool> listed(may_list_mirrors ? matrix.size() : 0);
     for_each_entry([&](Element at, std::string_view value) {
+      if (may_list_mirrors && at.row != at.col) {
+        if (listed[at.col * cols_ + at.row]) refuse_unless_harmless(matrix, at, value, rules);
+        listed[at.row * cols_ + at.col] = true;
+      }
       store_entry(matrix, at, value, rules, lines_, std::ssize(cells_));
       if (symmetry_ == Symmetry::kSkew && at.row == at.col &&
           to_double(matrix.word(at), rules.values.encoding) != 0) {
@@ -68,6 +81,18 @@ class MatrixMarketFile final : public MatrixFile {
   }
 
  private:
+  /// An entry that its mirror image has already given would count twice. That changes nothing
+  /// if the two agree and ADD is like min or `or`.
+  void refuse_unless_harmless(const Matrix& matrix, Element at, std::string_view value,
+                              const ReadRules& rules) const {
+    const Word known = matrix.word(at);
+    const auto given = parse_number(value, rules.values);
+    if (!given || (given == known && rules.combine && rules.combine(known, known) == known)) return;
+    lines_.fail(0, fmt::format("entry ({0}, {1}) is already given by ({1}, {0}), as the banner "
+                               "declares a symmetry; list one triangle, or call the matrix general",
+                               at.row + 1, at.col + 1));
+  }
+
   /// Reads the next line that holds data into `cells_`.
   bool next_cells() {
     while (const auto line = lines_.next()) {
@@ -180,6 +205,7 @@ class MatrixMarketFile final : public MatrixFile {
   Symmetry symmetry_ = Symmetry::kGeneral;
   Index rows_ = 0;
   Index cols_ = 0;
+  bool lists_upper_triangle_ = false;
   WrittenKinds kinds_;
   std::vector<Cell> cells_;
 };

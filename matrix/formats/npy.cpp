@@ -54,10 +54,12 @@ class NpyFile final : public MatrixFile {
 
   Index longest_side() const override { return shape_.empty() ? 1 : std::ranges::max(shape_); }
 
+  std::optional<std::pair<Index, Index>> sides(bool vector_is_column) const override {
+    return rows_and_cols(vector_is_column);
+  }
+
   Matrix read(const ReadRules& rules) override {
-    Index rows = shape_.size() == 2 ? shape_.front() : 1;
-    Index cols = shape_.empty() ? 1 : shape_.back();
-    if (shape_.size() == 1 && rules.vector_is_column) std::swap(rows, cols);
+    const auto [rows, cols] = rows_and_cols(rules.vector_is_column);
     const DType dtype = rules.values.encoding.dtype;
     check_matrix_size(file_.name(), rows, cols, dtype);
     const Index needed = rows * cols * type_.bytes();
@@ -75,6 +77,12 @@ class NpyFile final : public MatrixFile {
   }
 
  private:
+  std::pair<Index, Index> rows_and_cols(bool vector_is_column) const {
+    const Index rows = shape_.size() == 2 ? shape_.front() : 1;
+    const Index cols = shape_.empty() ? 1 : shape_.back();
+    return shape_.size() == 1 && vector_is_column ? std::pair(cols, rows) : std::pair(rows, cols);
+  }
+
   [[noreturn]] void fail(std::string_view cause) const {
     throw InputError(fmt::format("{}: {}", file_.name(), cause));
   }

@@ -31,9 +31,40 @@ bool is_letter(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
 }
 
+/// Other scripts' digits, and the full-width forms of East Asian keyboards, as ASCII.
+std::string with_ascii_digits(std::string_view text) {
+  struct Run {
+    std::string_view first;  // In UTF-8, where the rest of the run differs in the last byte only.
+    char ascii;
+    int count;
+  };
+  constexpr std::array<Run, 6> kRuns{{{"\uFF01", '!', 31},
+                                      {"\u0660", '0', 10},
+                                      {"\u06F0", '0', 10},
+                                      {"\u0966", '0', 10},
+                                      {"\u09E6", '0', 10},
+                                      {"\u0E50", '0', 10}}};
+  std::string plain;
+  while (!text.empty()) {
+    const auto place_in = [&](const Run& run) {
+      const std::size_t last = run.first.size() - 1;
+      const bool may_be = text.size() > last && text.starts_with(run.first.substr(0, last));
+      return may_be ? text[last] - run.first[last] : -1;
+    };
+    const auto* const run = std::ranges::find_if(
+        kRuns, [&](const Run& one) { return place_in(one) >= 0 && place_in(one) < one.count; });
+    plain += run == kRuns.end() ? text.front() : static_cast<char>(run->ascii + place_in(*run));
+    text.remove_prefix(run == kRuns.end() ? 1 : run->first.size());
+  }
+  return plain;
+}
+
 /// A number, a slip in typing one, or a mark for a missing one: never a heading or a label.
-bool resembles_number(std::string_view text) {
-  if (text.empty()) return false;
+bool resembles_number(std::string_view written) {
+  if (written.empty()) return false;
+  if (classify_number(written) != NumberKind::kNotANumber) return true;
+  const std::string plain = with_ascii_digits(written);
+  const std::string_view text = plain;
   if (classify_number(text) != NumberKind::kNotANumber || text.front() == '#' ||
       text.starts_with("np."))
     return true;

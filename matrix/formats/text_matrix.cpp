@@ -40,6 +40,10 @@ class TextMatrix final : public MatrixFile {
 
   Index longest_side() const override { return std::max(rows_, layout_.cols); }
 
+  std::optional<std::pair<Index, Index>> sides(bool /*vector_is_column*/) const override {
+    return std::pair(rows_, layout_.cols);
+  }
+
   Matrix read(const ReadRules& rules) override {
     const DType dtype = rules.values.encoding.dtype;
     check_matrix_size(lines_.name(), rows_, layout_.cols, dtype);

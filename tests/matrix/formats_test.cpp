@@ -73,6 +73,20 @@ TEST(MatrixMarket, ReadsEveryLayoutAndSymmetry) {
   EXPECT_EQ(mtx("matrix array integer skew-symmetric/3 3/1/2/3"), "0,-1,-2/1,0,-3/2,3,0");
 }
 
+TEST(MatrixMarket, NeverCountsAnEntryAndItsMirrorTwice) {
+  for (const std::string rest : {"symmetric/2 2 2/2 1 3/1 2 3", "symmetric/2 2 2/1 2 3/2 1 0",
+                                 "skew-symmetric/2 2 2/2 1 3/1 2 -3"}) {
+    EXPECT_THAT(mtx("matrix coordinate integer " + rest),
+                testing::AllOf(HasSubstr("line 4"), HasSubstr("list one triangle")));
+  }
+  EXPECT_EQ(mtx("matrix coordinate integer symmetric/3 3 3/1 2 3/3 1 4/1 2 2"),
+            "_,5,4/5,_,_/4,_,_");
+  const auto both = open_matrix_file(
+      InputFile("a", "%%MatrixMarket matrix coordinate pattern symmetric\n2 2 2\n2 1\n1 2\n"));
+  EXPECT_EQ(text_of(both->read({{}, false, [](Word a, Word b) { return std::min(a, b); }})),
+            "_,1/1,_");
+}
+
 TEST(MatrixMarket, ChecksCountsIndicesAndSizes) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"matrix coordinate real general/2 2 2/1 1 5.5", "2 entries declared, 1 found"},

@@ -48,6 +48,7 @@ TEST(Text, ReadsFilesAsPeopleSaveThem) {
                                        "\"\",\"V1\",\"V2\"\n\"1\",1.5,2\n\"2\",3,-4\n",
                                        "\"V1\" \"V2\"\n\"1\" 1.5 2\n\"2\" 3 -4\n",
                                        "name,a,b\n\"x, y\",1.5,2\nz,3,-4\n",
+                                       "\u5217A,\u5217B\n1.5,2\n3,-4\n",
                                        "x,1.5,2\ny,3,-4\n",
                                        ",1.5,2\n,3,-4\n"};
   for (const std::string& file : files) EXPECT_EQ(read(file), "1.5,2/3,-4") << file;
@@ -87,6 +88,10 @@ TEST(Text, AMistypedNumberIsNeverAHeaderOrALabel) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"1,2x\n3,4\n", "a.csv, line 1, column 2: '2x' is not a number"},
       {"1O,2O\n3,4\n", "line 1, column 1"},
+      {"\uFF11,\uFF12\n3,4\n", "line 1, column 1"},
+      {"\uFF0D\uFF11\uFF0E\uFF15\n3\n", "line 1, column 1"},
+      {"\u0661,\u0969\n3,4\n", "line 1, column 1"},
+      {"\uFF11,2\n\uFF13,4\n", "line 1, column 1"},
       {"l2\n3\n", "line 1, column 1"},
       {"x,2\n3,4\n", "line 1, column 1"},
       {"1;2\n#WERT!;4\n", "line 2, column 1"},
