@@ -1,0 +1,90 @@
+#include "tests/hardening/fuzz/support/checks.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+
+#include "matrix/error.hpp"
+#include "matrix/number_format.hpp"
+
+namespace systolic::fuzz {
+namespace {
+
+// A sparse file may rightly ask for gigabytes, which would only slow the search.
+constexpr Index kLongestSideRead = 128;
+
+std::size_t choices_for(const std::string& bytes) { return std::hash<std::string>()(bytes); }
+
+std::optional<Matrix> try_reading(MatrixFile& file, const ReadRules& rules) {
+  try {
+    Matrix matrix = file.read(rules);
+    require(matrix.dtype() == rules.values.encoding.dtype, "the type is the one asked for");
+    require(matrix.size() == 0 || std::max(matrix.rows(), matrix.cols()) == file.longest_side(),
+            "the size is the one announced");
+    require(matrix.dtype() != DType::kBool ||
+                std::ranges::all_of(matrix.values<Bool>(), [](Bool value) { return value <= 1; }),
+            "booleans are 0 or 1");
+    return matrix;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void require_same_values(const Matrix& natural, const Matrix& other) {
+  require(natural.rows() == other.rows() && natural.cols() == other.cols(), "one shape");
+  for (Index index = 0; index < natural.size(); ++index) {
+    const Element at{index / natural.cols(), index % natural.cols()};
+    require(natural.present(at) == other.present(at), "the same entries are present");
+    if (!is_integer(other.dtype()) && other.dtype() != DType::kFloat64) continue;
+    const double left = to_double(natural.word(at), {natural.dtype()});
+    const double right = to_double(other.word(at), {other.dtype()});
+    require(left == right || (std::isnan(left) && std::isnan(right)), "the same values");
+  }
+}
+
+}  // namespace
+
+void require(bool holds, std::string_view what) {
+  if (holds) return;
+  std::cerr << "This does not hold: " << what << '\n';
+  std::abort();
+}
+
+TextOptions options_for(const std::string& bytes) {
+  std::size_t choices = choices_for(bytes) >> 16U;
+  const auto answer = [&]() -> std::optional<bool> {
+    const std::size_t choice = choices % 3;
+    choices /= 3;
+    return choice == 0 ? std::nullopt : std::optional(choice == 1);
+  };
+  if (answer()) return {};
+  TextOptions options{answer(), answer(), answer()};
+  if (const auto is_absent = answer()) options.empty_cell = *is_absent ? "absent" : "0";
+  return options;
+}
+
+void check_readings(MatrixFile& file, const std::string& bytes) {
+  if (file.longest_side() > kLongestSideRead && file.longest_side() <= kMaxElements) return;
+  const std::size_t choices = choices_for(bytes);
+  const auto chosen = [&](unsigned bit) { return (choices >> bit & 1U) != 0; };
+  ReadRules rules{{{file.natural_dtype(false)}, chosen(8)}, chosen(9)};
+  if (chosen(10)) rules.combine = [](Word /*earlier*/, Word later) { return later; };
+  const auto natural = try_reading(file, rules);
+  rules.values.encoding = {static_cast<DType>(choices % 256 % kDTypeNames.names.size()),
+                           chosen(11)};
+  rules.extremes_are_infinite = chosen(11);
+  const auto other = try_reading(file, rules);
+  if (natural && other && !chosen(11)) require_same_values(*natural, *other);
+  for (const std::string& note : file.notes()) require(!note.empty(), "a note says something");
+}
+
+}  // namespace systolic::fuzz
+
+int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  try {
+    systolic::fuzz::try_input({reinterpret_cast<const char*>(data), size});
+  } catch (const systolic::InputError& error) {
+    systolic::fuzz::require(*error.what() != '\0', "an error says something");
+  }
+  return 0;
+}
