@@ -92,6 +92,7 @@ class VerilatedGrid final : public Grid {
 
   /// From the south-east back, so that each PE sees its neighbours as they were before the edge.
   GridActivity clock(const EdgeInputs& inputs) override {
+    if (inputs.stall) return clock_stalled(inputs);
     MacCounts products;
     Word all_controls = 0;
     Index index = array_.pes() - 1;
@@ -122,6 +123,18 @@ class VerilatedGrid final : public Grid {
   }
 
  private:
+  GridActivity clock_stalled(const EdgeInputs& inputs) {
+    constexpr Word kStall = 1U << 3U;
+    for (Index index = array_.pes() - 1; index >= 0; --index) {
+      const Index col = index % array_.cols;
+      RowWires west = col == 0 ? wires_of(inputs.west[index / array_.cols]) : east_[index - 1];
+      west.control |= kStall;
+      clock_pe(index, west,
+               index < array_.cols ? wires_of(inputs.north[col]) : south_[index - array_.cols]);
+    }
+    return {};
+  }
+
   void clock_pe(Index index, const RowWires& west, const ColumnWires& north) {
     // The model's own ports are references into its root; going there directly is quicker.
     auto& pe = *pes_[index]->rootp;

@@ -2,16 +2,23 @@
 
 #include <fmt/format.h>
 
-#include "matrix/error.hpp"
+#include "matrix/checked.hpp"
 
 namespace systolic {
 
 Counts& Counts::operator+=(const Counts& other) {
-  ticks = {ticks.load + other.ticks.load, ticks.compute + other.ticks.compute,
-           ticks.drain + other.ticks.drain, ticks.stall + other.ticks.stall};
-  sram = {sram.a_reads + other.sram.a_reads, sram.b_reads + other.sram.b_reads,
-          sram.c_writes + other.sram.c_writes, sram.c_reads + other.sram.c_reads};
-  macs += other.macs;
+  const auto add = [](Index& count, Index more) { count = checked_sum(count, more); };
+  checked_sum(ticks.total(), other.ticks.total());
+  add(ticks.load, other.ticks.load);
+  add(ticks.compute, other.ticks.compute);
+  add(ticks.drain, other.ticks.drain);
+  add(ticks.stall, other.ticks.stall);
+  add(sram.a_reads, other.sram.a_reads);
+  add(sram.b_reads, other.sram.b_reads);
+  add(sram.c_writes, other.sram.c_writes);
+  add(sram.c_reads, other.sram.c_reads);
+  add(macs.total, other.macs.total);
+  add(macs.with_zero_operand, other.macs.with_zero_operand);
   return *this;
 }
 
@@ -31,7 +38,7 @@ void check_window(PeWindow window, ArraySize array) {
 
 Snapshot Engine::snapshot(PeWindow window) const {
   check_window(window, schedule().array());
-  Snapshot snapshot{tick(), window, {}, {}};
+  Snapshot snapshot{tick(), window, {}, {}, clock_.stall_ticks()};
   snapshot.pes.reserve(window.size());
   for (Index row = window.rows.begin; row < window.rows.end; ++row) {
     for (Index col = window.cols.begin; col < window.cols.end; ++col) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string_view>
 
+#include "sim/memory/memory_clock.hpp"
 #include "sim/snapshot.hpp"
 #include "streams/counts.hpp"
 #include "streams/edge_streams.hpp"
@@ -27,6 +28,7 @@ struct Counts {
   SramCounts sram;
   MacCounts macs;
 
+  /// Throws an InputError if a sum leaves 64 bits.
   Counts& operator+=(const Counts& other);
   bool operator==(const Counts&) const = default;
 };
@@ -37,6 +39,8 @@ using Progress = std::function<void(double)>;
 struct EngineOptions {
   int threads = 1;
   Progress progress = nullptr;
+  /// Made for the same schedule. Without it nothing stalls.
+  std::shared_ptr<const MemoryModel> memory = nullptr;
 };
 
 /// The most PEs that one snapshot may hold.
@@ -49,7 +53,8 @@ inline constexpr Index kMaxSnapshotPes = Index{1} << 22;
 ///     Word acc = engine->snapshot().at(0, 1).acc;
 class Engine {
  public:
-  explicit Engine(EdgeStreams streams) : streams_(std::move(streams)) {}
+  Engine(EdgeStreams streams, const EngineOptions& options)
+      : streams_(std::move(streams)), clock_(options.memory) {}
   virtual ~Engine() = default;
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
@@ -59,9 +64,10 @@ class Engine {
   const Schedule& schedule() const { return streams_.schedule(); }
 
   virtual std::string_view name() const = 0;
-  /// Clock edges so far.
-  virtual Index tick() const = 0;
-  /// The last result has left the array.
+  /// Clock edges so far, and of the whole run. Both include stalls.
+  Index tick() const { return clock_.tick(); }
+  Index total_ticks() const { return schedule().total_ticks() + clock_.total_stall_ticks(); }
+  /// The last result has left the array, and has been written back.
   virtual bool finished() const = 0;
   /// Runs that many ticks, or fewer if the product finishes first.
   virtual void advance(Index ticks) = 0;
@@ -76,12 +82,17 @@ class Engine {
   /// As `result`, but may move C out, after which the engine is good for nothing more.
   virtual Matrix take_result() { return result(); }
 
+ protected:
+  MemoryClock& clock() { return clock_; }
+  const MemoryClock& clock() const { return clock_; }
+
  private:
   virtual PeRegisters registers(Index row, Index col) const = 0;
   /// The partial sum that a PE of a `ws` or `is` array adds to on the next edge.
   virtual Word incoming_sum(Index row, Index col) const = 0;
 
   EdgeStreams streams_;
+  MemoryClock clock_;
 };
 
 /// Throws the InputError that `Engine::snapshot` would.

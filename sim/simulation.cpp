@@ -38,7 +38,7 @@ void run_traced(Engine& engine, Range ticks, const Audience& audience, Stopwatch
 }  // namespace
 
 void simulate(Engine& engine, Index last_tick, const Audience& audience, Stopwatch& stopwatch) {
-  const Index total = engine.schedule().total_ticks();
+  const Index total = engine.total_ticks();
   last_tick = std::min(last_tick, total);
   compare_all(engine, audience.checks);
   const Range traced = audience.window.ticks.within({0, last_tick + 1});

@@ -9,7 +9,7 @@ module systolic_pe_shell #(
     input logic [11:0] setup_i,   // {reset, shift, dataflow, mul, add}
 
     input  logic [DATA_W-1:0] west_data_i,
-    input  logic [       2:0] west_control_i,   // {last, first, valid}
+    input  logic [       3:0] west_control_i,   // {stall, last, first, valid}
     input  logic [DATA_W-1:0] north_data_i,
     input  logic [ ACC_W-1:0] north_sum_i,
     input  logic [      19:0] north_control_i,  // {hops, ready, present, load, valid}
@@ -38,7 +38,7 @@ module systolic_pe_shell #(
   ) pe (
       .clk_i          (pulse),
       .rst_i          (setup_i[11]),
-      .stall_i        (!pulse),
+      .stall_i        (!pulse || west_control_i[3]),
       .add_i          (setup_i[3:0]),
       .mul_i          (setup_i[7:4]),
       .dataflow_i     (setup_i[9:8]),

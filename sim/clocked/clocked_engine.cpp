@@ -10,37 +10,35 @@ namespace {
 class ClockedEngine final : public Engine {
  public:
   ClockedEngine(std::string_view name, EdgeStreams edge_streams, std::unique_ptr<Grid> grid,
-                Progress progress)
-      : Engine(std::move(edge_streams)),
+                const EngineOptions& options)
+      : Engine(std::move(edge_streams), options),
         name_(name),
         grid_(std::move(grid)),
-        progress_(std::move(progress)),
+        progress_(options.progress),
         buffer_(streams()),
         inputs_{std::vector<RowLink>(schedule().array().rows),
                 std::vector<ColumnLink>(schedule().array().cols)} {}
 
   std::string_view name() const override { return name_; }
-  Index tick() const override { return tick_; }
-  bool finished() const override { return buffer_.complete(); }
+  bool finished() const override { return buffer_.complete() && !clock().stalls_next(); }
   Counts counts() const override { return counts_; }
 
   void advance(Index ticks) override {
     for (; ticks > 0 && !finished(); --ticks) {
-      feed_edges();
-      count_phase();
-      const GridActivity activity = grid_->clock(inputs_);
-      counts_.macs += activity.products;
-      counts_.sram.c_writes += buffer_.collect(*grid_, activity);
-      ++tick_;
-      if (progress_) {
-        progress_(static_cast<double>(tick_) / static_cast<double>(schedule().total_ticks()));
+      inputs_.stall = clock().stalls_next();
+      if (inputs_.stall) {
+        clock_frozen_grid();
+      } else {
+        clock_grid();
       }
+      clock().advance(1);
+      if (progress_) progress_(static_cast<double>(tick()) / static_cast<double>(total_ticks()));
     }
   }
 
   Matrix result() const override {
     Matrix sums = buffer_.matrix();
-    for (Index row = 0; row < schedule().array().rows && !finished(); ++row) {
+    for (Index row = 0; row < schedule().array().rows && !buffer_.complete(); ++row) {
       for (Index col = 0; col < schedule().array().cols; ++col) add_sums_in_pe(sums, row, col);
     }
     return sums;
@@ -53,6 +51,21 @@ class ClockedEngine final : public Engine {
     if (row > 0) return grid_->south(row - 1, col).sum;
     const auto output = buffer_.reentering(col, tick_);
     return output ? buffer_.matrix().word(*output) : problem().semiring().zero();
+  }
+
+  void clock_grid() {
+    feed_edges();
+    count_phase();
+    const GridActivity activity = grid_->clock(inputs_);
+    counts_.macs += activity.products;
+    counts_.sram.c_writes += buffer_.collect(*grid_, activity);
+    ++tick_;
+  }
+
+  /// The clock runs on and the ports show stale data, so the PEs really have to hold still.
+  void clock_frozen_grid() {
+    grid_->clock(inputs_);
+    ++counts_.ticks.stall;
   }
 
   void feed_edges() {
@@ -116,7 +129,7 @@ class ClockedEngine final : public Engine {
   ResultBuffer buffer_;
   EdgeInputs inputs_;
   Counts counts_;
-  Index tick_ = 0;
+  Index tick_ = 0;  // The schedule's, without stalls.
   Index folds_entered_ = 0;
   bool mid_sum_ = false;  // The corner port has shown a `first` but not yet its `last`.
 };
@@ -126,8 +139,7 @@ class ClockedEngine final : public Engine {
 std::unique_ptr<Engine> make_clocked_engine(std::string_view name, EdgeStreams streams,
                                             std::unique_ptr<Grid> grid,
                                             const EngineOptions& options) {
-  return std::make_unique<ClockedEngine>(name, std::move(streams), std::move(grid),
-                                         options.progress);
+  return std::make_unique<ClockedEngine>(name, std::move(streams), std::move(grid), options);
 }
 
 }  // namespace systolic

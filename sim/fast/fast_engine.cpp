@@ -8,21 +8,24 @@ namespace {
 class FastEngine final : public Engine {
  public:
   FastEngine(EdgeStreams edge_streams, const EngineOptions& options)
-      : Engine(std::move(edge_streams)), sums_(problem(), options) {}
+      : Engine(std::move(edge_streams), options), sums_(problem(), options) {}
 
   std::string_view name() const override { return "fast"; }
-  Index tick() const override { return tick_; }
-  bool finished() const override { return tick_ == schedule().total_ticks(); }
+  bool finished() const override { return tick() == total_ticks(); }
 
   void advance(Index ticks) override {
-    ticks = std::min(ticks, schedule().total_ticks() - tick_);
+    ticks = std::min(ticks, total_ticks() - tick());
     if (ticks <= 0) return;
-    fast::for_each_product(schedule(), tick_, tick_ + ticks, sums_);
-    tick_ += ticks;
+    clock().advance(ticks);
+    if (clock().schedule_tick() == tick_) return;
+    fast::for_each_product(schedule(), tick_, clock().schedule_tick(), sums_);
+    tick_ = clock().schedule_tick();
   }
 
   Counts counts() const override {
-    return {count_ticks(schedule(), tick_), count_sram(schedule(), tick_), sums_.macs()};
+    TickCounts ticks = count_ticks(schedule(), tick_);
+    ticks.stall = clock().stall_ticks();
+    return {ticks, count_sram(schedule(), tick_), sums_.macs()};
   }
   Matrix result() const override { return sums_.matrix(); }
   Matrix take_result() override { return sums_.take_matrix(); }
@@ -98,7 +101,7 @@ class FastEngine final : public Engine {
   }
 
   fast::RunningSums sums_;
-  Index tick_ = 0;
+  Index tick_ = 0;  // The schedule's, without stalls.
 };
 
 }  // namespace

@@ -119,18 +119,25 @@ std::string TerminalDrawing::west_queue(Index row, Index tick) const {
 }
 
 void TerminalDrawing::on_tick(const Snapshot& before, const Snapshot& after) {
+  const bool stalled = after.stall_ticks > before.stall_ticks;
+  const auto multiplied = [&](Index index) { return !stalled && before.pes[index].will_multiply(); };
   std::vector<Box> boxes;
-  for (std::size_t index = 0; index < after.pes.size(); ++index) {
-    boxes.push_back(describe(after.pes[index], before.pes[index].will_multiply()));
+  for (Index index = 0; index < std::ssize(after.pes); ++index) {
+    boxes.push_back(describe(after.pes[index], multiplied(index)));
     for (const std::string& line : boxes.back()) {
       box_width_ = std::max<Index>(box_width_, std::ssize(line));
     }
   }
   const Schedule& schedule = streams_.schedule();
   std::string frame = std::exchange(started_, true) ? "" : legend();
-  frame += fmt::format("tick {} of {}: {}, fold {}\n", after.tick, schedule.total_ticks(),
-                       kPhaseNames[schedule.phase(after.tick)], schedule.fold_at(after.tick));
-  frame += north_queue(after.tick);
+  const Index tick = after.schedule_tick();
+  frame += after.stall_ticks == 0
+               ? fmt::format("tick {} of {}", tick, schedule.total_ticks())
+               : fmt::format("tick {} ({} of {}, and {} stalled)", after.tick, tick,
+                             schedule.total_ticks(), after.stall_ticks);
+  frame += fmt::format(": {}, fold {}\n", stalled ? "stall" : kPhaseNames[schedule.phase(tick)],
+                       schedule.fold_at(tick));
+  frame += north_queue(tick);
 
   const Index cols = window_.cols.size();
   std::string border(margin(), ' ');
@@ -140,9 +147,9 @@ void TerminalDrawing::on_tick(const Snapshot& before, const Snapshot& after) {
     frame += border;
     for (Index line = 0; line < box_lines(); ++line) {
       frame +=
-          line == 0 ? west_queue(window_.rows.begin + row, after.tick) : std::string(margin(), ' ');
+          line == 0 ? west_queue(window_.rows.begin + row, tick) : std::string(margin(), ' ');
       for (Index index = row * cols; index < (row + 1) * cols; ++index) {
-        const bool lit = terminal_.colour && before.pes[index].will_multiply();
+        const bool lit = terminal_.colour && multiplied(index);
         frame += fmt::format("| {}{:>{}}{} ", lit ? "\x1b[1;36m" : "", boxes[index][line],
                              box_width_, lit ? "\x1b[0m" : "");
       }
