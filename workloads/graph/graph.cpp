@@ -29,6 +29,22 @@ GraphLayout guess_layout(LineReader& lines, const GraphSource& source, const Mes
   return as_edges ? GraphLayout::kEdges : GraphLayout::kMatrix;
 }
 
+std::unique_ptr<MatrixFile> open_graph_file(InputFile input, const GraphSource& source,
+                                            const Messages& messages) {
+  return open_matrix_file(std::move(input), [&](LineReader lines) {
+    const GraphLayout layout =
+        source.layout ? *source.layout : guess_layout(lines, source, messages);
+    if (layout == GraphLayout::kEdges) return open_edge_list(std::move(lines), source.text);
+    try {
+      return open_text_matrix(std::move(lines), source.text);
+    } catch (const InputError& error) {
+      if (source.layout) throw;
+      throw InputError(fmt::format(
+          "{} (it is read as a matrix; an edge list needs numbered vertices)", error.what()));
+    }
+  });
+}
+
 void check_vertices(const std::string& name, Index vertices) {
   if (vertices <= kMaxVertices) return;
   const auto side = static_cast<double>(vertices);
@@ -93,20 +109,13 @@ Index Graph::count_edges() const {
 }
 
 Graph load_graph(const GraphSource& source, Operator keep, const Messages& messages) {
-  InputFile input(source.path);
-  const std::string name = input.name();
-  const auto file = open_matrix_file(std::move(input), [&](LineReader lines) {
-    const GraphLayout layout =
-        source.layout ? *source.layout : guess_layout(lines, source, messages);
-    if (layout == GraphLayout::kEdges) return open_edge_list(std::move(lines), source.text);
-    try {
-      return open_text_matrix(std::move(lines), source.text);
-    } catch (const InputError& error) {
-      if (source.layout) throw;
-      throw InputError(fmt::format(
-          "{} (it is read as a matrix; an edge list needs numbered vertices)", error.what()));
-    }
-  });
+  std::string name = source.path.string();
+  std::shared_ptr<MatrixFile> file = source.matrix;
+  if (!file) {
+    InputFile input(source.path);
+    name = input.name();
+    file = open_graph_file(std::move(input), source, messages);
+  }
   check_vertices(name, file->longest_side());
 
   // Path lengths are fed back as operands, so by default they get the accumulator's width.

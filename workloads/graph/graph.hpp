@@ -35,6 +35,8 @@ struct GraphSource {
   /// In a dense matrix; without it, zeros are edges only if `inf` marks the missing ones.
   std::optional<bool> zeros_are_edges = std::nullopt;
   std::optional<DType> dtype = std::nullopt;
+  /// Read in place of a file; `path` is then only its name in messages.
+  std::shared_ptr<MatrixFile> matrix = nullptr;
 };
 
 /// Of several edges between two vertices, `keep` (`kMin` or `kMax`) picks one.
