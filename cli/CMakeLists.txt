@@ -6,13 +6,16 @@ add_executable(systolic-sim
   graph_command.cpp
   main.cpp
   multiply_command.cpp
+  net_command.cpp
+  network_flags.cpp
   outputs.cpp
   rtl_command.cpp
   scalesim_command.cpp
   semirings_command.cpp
   shared_flags.cpp
   shell_help_command.cpp
-  streams_command.cpp)
+  streams_command.cpp
+  sweep_command.cpp)
 target_link_libraries(systolic-sim PRIVATE systolic::report systolic::rtl CLI11::CLI11 fmt::fmt)
 target_compile_definitions(systolic-sim PRIVATE SYSTOLIC_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and CLI11 is slow to optimise.

@@ -13,6 +13,8 @@ void define_compare(Command program, Console& console);
 void define_gpu(Command program, Console& console);
 void define_graph(Command program, Console& console);
 void define_rtl(Command program, Console& console);
+void define_net(Command program, Console& console);
+void define_sweep(Command program, Console& console);
 void define_scalesim(Command program, Console& console);
 void define_shell_help(Command program);
 

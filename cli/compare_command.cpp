@@ -13,26 +13,19 @@ namespace {
 enum class TableFormat { kTable, kCsv, kJson };
 constexpr EnumNames<TableFormat, 3> kTableFormatNames{"format", {"table", "csv", "json"}};
 
-double parse_megahertz(const std::string& text) {
-  const auto value = from_word<double>(parse_number(text, {{DType::kFloat64}}).value_or(0));
-  if (value >= 1e-6 && value <= 1e9) return value;
-  throw InputError(fmt::format("{} is not a frequency; write one like 700", quote(text)));
-}
-
 class CompareCommand {
  public:
   explicit CompareCommand(Console& console) : console_(console), outputs_(console) {}
 
   void add_to(Command& command) {
     problem_.add_to(command);
-    add_hardware_flags(command, options_.hardware);
-    command.option("--clock-mhz", "MHZ", "The modelled array's clock (default 1000)",
-                   [this](const std::string& text) { options_.clock_mhz = parse_megahertz(text); });
+    add_hardware_flags(command, options_.machine,
+                       {{"clock-mhz", {"MHZ", "The modelled array's clock (default 1000)"}}});
     command.group("Backends");
-    add_threads_flag(command, options_.threads);
-    add_device_flag(command, options_.opencl);
-    add_chunk_flag(command, options_.opencl);
-    add_slice_flag(command, options_.opencl);
+    add_threads_flag(command, options_.machine.threads);
+    add_device_flag(command, options_.machine.opencl);
+    add_chunk_flag(command, options_.machine.opencl);
+    add_slice_flag(command, options_.machine.opencl);
     command.flag("--slow", "Also run backends that would take over half a minute",
                  options_.run_slow);
     outputs_.add_to(command);
@@ -43,7 +36,7 @@ class CompareCommand {
     const ProblemSource source = problem_.source();
     OutputFile& out = outputs_.open_for_text(problem_.inputs(), {".csv", ".json", ".txt"});
     const Problem problem = load_problem(source, console_.messages());
-    options_.progress = console_.progress();
+    options_.machine.progress = console_.progress();
     const Comparison comparison = compare_backends(problem, options_, console_.messages());
 
     const std::string json = json_report(problem, comparison);

@@ -41,6 +41,8 @@ int main(int argc, char** argv) {
       cli::define_gpu(program, console);
       cli::define_graph(program, console);
       cli::define_rtl(program, console);
+      cli::define_net(program, console);
+      cli::define_sweep(program, console);
       cli::define_scalesim(program, console);
       cli::define_shell_help(program);
     });

@@ -9,7 +9,7 @@ namespace systolic::cli {
 void define_rtl(Command program, Console& console) {
   struct Flags {
     ProblemFlags problem;
-    Hardware hardware;
+    Machine machine;
     std::filesystem::path folder;
   };
   const auto flags = std::make_shared<Flags>();
@@ -18,7 +18,7 @@ void define_rtl(Command program, Console& console) {
           .add_command("emit",
                        "Write the array's sources and a self-checking test bench for one run");
   flags->problem.add_to(command);
-  add_hardware_flags(command, flags->hardware);
+  add_array_flags(command, flags->machine);
   command.group("Output");
   command.option(
       "--out", "FOLDER", "Where to write the files",
@@ -31,7 +31,7 @@ void define_rtl(Command program, Console& console) {
     const ProblemSource source = flags->problem.source();
     check_outputs_are_distinct(rtl::emitted_paths(flags->folder), flags->problem.inputs());
     const Problem problem = load_problem(source, console.messages());
-    const Schedule schedule(problem.shape(), flags->hardware);
+    const Schedule schedule(problem.shape(), flags->machine.hardware);
     rtl::emit({problem, schedule}, flags->folder, console.progress());
     console.print(fmt::format(
         "Wrote a {}x{} array and a test bench of {} ticks to {}.\n"

@@ -49,12 +49,21 @@ Command::Handler for_each_file(const std::vector<TextOptions*>& files,
   };
 }
 
-}  // namespace
-
-bool parse_yes_or_no(std::string_view text) {
-  constexpr std::array<std::string_view, 2> kAnswers{"no", "yes"};
-  return find_name("answer", text, kAnswers) == 1;
+void add_setting(Command& command, Machine& machine, const Setting& setting,
+                 const FlagVariant* variant = nullptr) {
+  const std::string help(variant != nullptr ? variant->help : setting.help);
+  if (setting.name == "overlap") {
+    return command.flag("--overlap,!--no-overlap", help, machine.hardware.overlap);
+  }
+  const auto apply = [&machine, &setting](const std::string& text) {
+    setting.apply(machine, text, Console().messages());
+  };
+  command.option(fmt::format("--{}", setting.name),
+                 std::string(variant != nullptr ? variant->value_name : setting.value_name), help,
+                 variant != nullptr && variant->handler ? variant->handler : apply);
 }
+
+}  // namespace
 
 void ProblemFlags::add_path_flags(Command& command, bool with_b, bool required) {
   command.group("Operands");
@@ -81,8 +90,7 @@ void ProblemFlags::add_to(Command& command) {
   command.count("--k", "Columns of a random A, and rows of B", 0, kMaxElements,
                 [this](Index size) { k_ = size; });
   command.count("--n", "Columns of a random B", 0, kMaxElements, [this](Index size) { n_ = size; });
-  command.option("--seed", "N", "Seed of the random operands (default 0)",
-                 [this](const std::string& text) { source_.seed = parse_seed(text); });
+  add_seed_flag(command, source_.seed);
   add_semiring_flag(command, source_.operators);
   add_dtype_flag(command, source_.dtype);
   command.flag("--transpose-a", "Use the transpose of A's file", source_.a.transpose);
@@ -139,20 +147,36 @@ void add_dtype_flag(Command& command, std::optional<DType>& dtype) {
                  kDTypeNames, dtype);
 }
 
-void add_hardware_flags(Command& command, Hardware& hardware) {
+void add_seed_flag(Command& command, std::uint64_t& seed) {
+  command.option("--seed", "N", "Seed of the random operands (default 0)",
+                 [&seed](const std::string& text) { seed = parse_seed(text); });
+}
+
+// Handlers run in the order in which their flags were added, so a preset or config comes first
+// wherever it stands on the command line.
+void add_array_flags(Command& command, Machine& machine) {
   command.group("Hardware");
-  command.option("--array", "RxC",
-                 "Size of the array; larger problems are folded (default: one fold)",
-                 [&hardware](const std::string& text) { hardware.array = ArraySize::parse(text); });
-  command.choice("--dataflow", "What stays in the PE: C (default), B or A", kDataflowNames,
-                 hardware.dataflow);
-  command.flag("--overlap", "Start a fold while the last is still in the array", hardware.overlap);
-  command.choice("--readout", "Under os, read sums in place (default) or shift them south",
-                 kReadoutNames, hardware.readout);
+  for (const Setting& setting : machine_settings()) {
+    add_setting(command, machine, setting);
+    if (setting.name == "readout") break;
+  }
+}
+
+void add_hardware_flags(Command& command, Machine& machine,
+                        const std::map<std::string_view, FlagVariant>& variants) {
+  command.group("Hardware");
+  for (const Setting& setting : machine_settings()) {
+    const auto variant = variants.find(setting.name);
+    add_setting(command, machine, setting, variant == variants.end() ? nullptr : &variant->second);
+  }
 }
 
 void add_machine_flags(Command& command, Machine& machine) {
-  add_hardware_flags(command, machine.hardware);
+  add_hardware_flags(command, machine);
+  add_engine_flags(command, machine);
+}
+
+void add_engine_flags(Command& command, Machine& machine) {
   command.group("Engines and checks");
   command.choice("--engine", "auto (default) is systemc up to 10^6 PE-ticks, then fast",
                  kEngineNames, machine.engine);
@@ -166,7 +190,7 @@ void add_machine_flags(Command& command, Machine& machine) {
 }
 
 void add_threads_flag(Command& command, int& threads) {
-  command.count("--threads", "Threads of the fast engine (default: the cores available)", 1, 4096,
+  command.count("--threads", "Threads to use (default: the cores available)", 1, 4096,
                 [&threads](Index count) { threads = static_cast<int>(count); });
 }
 

@@ -3,10 +3,12 @@
 // Flags that several commands take. Each group is defined once, so a flag means the same in all.
 
 #include <filesystem>
+#include <map>
 #include <optional>
 
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
+#include "workloads/machine/settings.hpp"
 #include "workloads/operands.hpp"
 #include "workloads/product.hpp"
 
@@ -43,8 +45,22 @@ class ProblemFlags {
 void add_text_flags(Command& command, const std::vector<TextOptions*>& files);
 void add_semiring_flag(Command& command, OperatorPair& operators);
 void add_dtype_flag(Command& command, std::optional<DType>& dtype);
-void add_hardware_flags(Command& command, Hardware& hardware);
-/// The hardware, the engine and the checks.
+void add_seed_flag(Command& command, std::uint64_t& seed);
+
+/// How a command differs from the others in one hardware flag.
+struct FlagVariant {
+  std::string value_name;
+  std::string help;
+  Command::Handler handler = nullptr;  ///< Null keeps the usual one.
+};
+
+/// The array alone.
+void add_array_flags(Command& command, Machine& machine);
+/// The array, its memory, clock and energy table. `variants` go by the setting's name.
+void add_hardware_flags(Command& command, Machine& machine,
+                        const std::map<std::string_view, FlagVariant>& variants = {});
+void add_engine_flags(Command& command, Machine& machine);
+/// Those two.
 void add_machine_flags(Command& command, Machine& machine);
 void add_threads_flag(Command& command, int& threads);
 void add_device_flag(Command& command, OpenclSetup& opencl);
@@ -53,7 +69,5 @@ void add_slice_flag(Command& command, OpenclSetup& opencl);
 /// Those three, and the choice of kernel.
 void add_opencl_flags(Command& command, OpenclSetup& opencl);
 void add_quiet_flag(Command& command, Console& console);
-
-bool parse_yes_or_no(std::string_view text);
 
 }  // namespace systolic::cli

@@ -8,20 +8,20 @@ void define_streams(Command program, Console& console) {
   struct Flags {
     explicit Flags(Console& console) : outputs(console) {}
     ProblemFlags problem;
-    Hardware hardware;
+    Machine machine;
     Outputs outputs;
   };
   const auto flags = std::make_shared<Flags>(console);
   Command command = program.add_command("streams", "Print what enters each edge port at each tick");
   flags->problem.add_to(command);
-  add_hardware_flags(command, flags->hardware);
+  add_array_flags(command, flags->machine);
   flags->outputs.add_to(command, /*with_report=*/false);
   command.examples("  systolic-sim streams --a a.csv --b b.csv");
   command.on_run([flags, &console] {
     const ProblemSource source = flags->problem.source();
     OutputFile& out = flags->outputs.open_for_text(flags->problem.inputs(), {".csv", ".txt"});
     const Problem problem = load_problem(source, console.messages());
-    write_streams(out, {problem, Schedule(problem.shape(), flags->hardware)});
+    write_streams(out, {problem, Schedule(problem.shape(), flags->machine.hardware)});
     return flags->outputs.finish("");
   });
 }

@@ -35,7 +35,7 @@ std::string quote(std::string_view text) {
 
 std::size_t find_name(std::string_view kind, std::string_view name,
                       std::span<const std::string_view> names) {
-  const auto found = std::find(names.begin(), names.end(), normalize_name(name));
+  const auto found = std::ranges::find(names, normalize_name(name), normalize_name);
   if (found == names.end()) {
     throw InputError(
         fmt::format("unknown {} {}; choose from {}", kind, quote(name), fmt::join(names, ", ")));

@@ -3,16 +3,10 @@
 #include <fmt/format.h>
 
 #include "report/wording.hpp"
+#include "workloads/formats/csv_text.hpp"
 
 namespace systolic {
 namespace {
-
-std::string csv_text(std::string_view text) {
-  if (text.find_first_of(",\"\r\n") == std::string_view::npos) return std::string(text);
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
 
 std::string modelled_section(const Comparison& comparison) {
   const ArrayRun& array = comparison.array;

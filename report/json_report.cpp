@@ -3,7 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "report/comparison_table.hpp"
+#include "report/network_records.hpp"
 #include "report/summary.hpp"
+#include "sim/memory/memory_model.hpp"
 
 namespace systolic {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 void add_semiring(Json& report, const Semiring& semiring) {
-  report["semiring"] = semiring.operators().name();
+  report["semiring"] = semiring.name();
   report["dtype"] = kDTypeNames[semiring.dtype()];
 }
 
@@ -67,8 +69,52 @@ void add_hardware(Json& report, const Schedule& schedule) {
   report["array"] = {{"rows", schedule.array().rows}, {"cols", schedule.array().cols}};
 }
 
-void add_counts(Json& report, const Counts& counts, double utilization) {
-  const auto& [ticks, sram, macs] = counts;
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json json_of(const MemorySystem& memory) {
+  const auto& sizes = memory.sram_bytes;
+  return {{"sram_bytes", sizes ? Json{{"a", sizes->a}, {"b", sizes->b}, {"c", sizes->c}} : Json()},
+          {"dram_bandwidth", or_null(memory.dram_bandwidth)},
+          {"dram_latency", memory.dram_latency}};
+}
+
+Json json_of(const MemoryModel& model) {
+  Json memory = json_of(model.system());
+  memory["stall_free_bandwidth"] = or_null(model.stall_free_bandwidth());
+  memory["stage_ticks"] = model.stages() ? Json(model.stages()->longest()) : Json();
+  memory["stalls"] = {{"first_fill", model.stalls().first_fill},
+                      {"between_stages", model.stalls().between_stages},
+                      {"last_write_back", model.stalls().last_write_back}};
+  return memory;
+}
+
+Json json_of(const Record& record) {
+  Json object;
+  for (const auto& [name, field] : record) {
+    object[std::string(name)] = std::visit(
+        []<class Value>(const Value& value) {
+          if constexpr (std::is_same_v<Value, std::monostate>) {
+            return Json();
+          } else {
+            return Json(value);
+          }
+        },
+        field);
+  }
+  return object;
+}
+
+void add_clock(Json& report, const Cost& cost, std::optional<double> clock_mhz) {
+  if (!clock_mhz) return;
+  report["clock_mhz"] = *clock_mhz;
+  report["modelled_seconds"] = static_cast<double>(cost.counts.ticks.total()) / (*clock_mhz * 1e6);
+}
+
+void add_cost(Json& report, const Cost& cost) {
+  const auto& [ticks, sram, macs] = cost.counts;
   report["ticks"] = {{"total", ticks.total()},
                      {"load", ticks.load},
                      {"compute", ticks.compute},
@@ -76,11 +122,36 @@ void add_counts(Json& report, const Counts& counts, double utilization) {
                      {"stall", ticks.stall}};
   report["macs"] = macs.total;
   report["zero_operand_macs"] = macs.with_zero_operand;
-  report["utilization"] = utilization;
+  report["utilization"] = cost.utilization();
   report["sram"] = {{"a_reads", sram.a_reads},
                     {"b_reads", sram.b_reads},
                     {"c_writes", sram.c_writes},
                     {"c_reads", sram.c_reads}};
+  report["dram"] = {{"a_read_bytes", cost.dram.a_read_bytes},
+                    {"b_read_bytes", cost.dram.b_read_bytes},
+                    {"c_write_bytes", cost.dram.c_write_bytes},
+                    {"c_read_bytes", cost.dram.c_read_bytes}};
+  report["register_moves"] = cost.register_moves;
+  report["energy_pj"] = {{"total", cost.energy.total()},
+                         {"macs", cost.energy.macs},
+                         {"registers", cost.energy.registers},
+                         {"sram", cost.energy.sram},
+                         {"dram", cost.energy.dram}};
+}
+
+void add_array_run(Json& report, const ArrayRun& run) {
+  add_hardware(report, run.schedule);
+  report["folds"] = run.schedule.folds();
+  report["mapping_efficiency"] = mapping_efficiency(run.schedule);
+  report["complete"] = run.complete();
+  add_cost(report, run);
+  if (!run.memory->system().is_ideal()) report["memory"] = json_of(*run.memory);
+}
+
+void add_network_options(Json& report, const NetworkOptions& options) {
+  report["dtype"] = kDTypeNames[options.dtype];
+  report["readout"] = kReadoutNames[options.machine.hardware.readout];
+  report["overlap"] = options.machine.hardware.overlap;
 }
 
 std::string finish(Json& report, bool overflow, const CheckResults& checks, double seconds) {
@@ -100,11 +171,8 @@ std::string json_report(const Problem& problem, const ProductResult& result) {
   add_problem(report, problem);
   if (result.device_run) add_device_run(report, *result.device_run);
   if (const auto& array = result.array) {
-    add_hardware(report, array->schedule);
-    report["folds"] = array->schedule.folds();
-    report["mapping_efficiency"] = mapping_efficiency(array->schedule);
-    report["complete"] = array->complete();
-    add_counts(report, array->counts, array->utilization());
+    add_array_run(report, *array);
+    add_clock(report, *array, array->clock_mhz);
   }
   return finish(report, result.overflow.has_value(), result.checks, result.seconds);
 }
@@ -116,8 +184,11 @@ std::string json_report(const GraphJob& job, const GraphResult& result) {
               {"products", totals.products}, {"engine", engine_names(totals)}};
   if (totals.semiring) add_semiring(report, *totals.semiring);
   if (totals.schedule) add_hardware(report, *totals.schedule);
-  if (job.machine.engine != EngineKind::kOpencl)
-    add_counts(report, totals.counts, totals.utilization());
+  if (job.machine.engine != EngineKind::kOpencl) {
+    add_cost(report, totals);
+    add_clock(report, totals, job.machine.clock_mhz);
+    if (!job.machine.memory.is_ideal()) report["memory"] = json_of(job.machine.memory);
+  }
   if (result.route) report["path"] = *result.route;
   return finish(report, totals.overflow, totals.checks, totals.seconds);
 }
@@ -139,8 +210,7 @@ std::string json_report(const Problem& problem, const Comparison& comparison) {
   Json modelled{{"clock_mhz", comparison.clock_mhz},
                 {"seconds", comparison.modelled_seconds()},
                 {"macs_per_second", comparison.rate(comparison.modelled_seconds())}};
-  add_hardware(modelled, comparison.array.schedule);
-  add_counts(modelled, comparison.array.counts, comparison.array.utilization());
+  add_array_run(modelled, comparison.array);
   report["modelled"] = modelled;
   if (comparison.device) report["device"] = json_of(*comparison.device);
   for (const BackendRun& backend : comparison.backends)
@@ -150,6 +220,55 @@ std::string json_report(const Problem& problem, const Comparison& comparison) {
                                 {"rows", match->side},
                                 {"cols", match->side},
                                 {"clock_mhz", match->clock_mhz}};
+  }
+  return text_of(report);
+}
+
+std::string json_report(const NetworkResult& result) {
+  const NetworkOptions& options = result.options;
+  const Machine& machine = options.machine;
+  const ArraySize array = machine.hardware.array.value();
+  const Roofline roofline = roofline_of(machine);
+  Json report{{"schema", kReportSchema}};
+  add_network_options(report, options);
+  report["dataflow"] = options.best_dataflow ? "best" : kDataflowNames[machine.hardware.dataflow];
+  report["array"] = {{"rows", array.rows}, {"cols", array.cols}};
+  report["memory"] = json_of(machine.memory);
+  report["memory"]["stall_free_bandwidth"] = or_null(result.total.stall_free_bandwidth);
+  report["peak_tops"] = or_null(roofline.peak_tops);
+  report["ridge_macs_per_byte"] = or_null(roofline.ridge);
+  report["folds"] = result.total.folds;
+  add_cost(report, result.total);
+  if (!options.values || machine.engine == EngineKind::kOpencl)
+    report["zero_operand_macs"] = nullptr;
+  add_clock(report, result.total, machine.clock_mhz);
+  report["bottleneck"] = kBottleneckNames[result.total.bottleneck()];
+  report["checks"] = Json::object();
+  for (const auto& [check, difference] : result.checks()) report["checks"][check] = !difference;
+  if (options.values) {
+    report["engine"] = kEngineNames[machine.engine];
+    report["seed"] = options.seed;
+    report["overflow"] = std::ranges::any_of(
+        result.layers, [](const LayerResult& entry) { return entry.values.value().overflow; });
+  }
+  const std::vector<Record> records = network_records(result);
+  for (std::size_t index = 0; index < result.layers.size(); ++index) {
+    report["layers"].push_back(json_of(records[index]));
+  }
+  report["total"] = json_of(records.back());
+  return text_of(report);
+}
+
+std::string json_report(const SweepResult& result) {
+  const NetworkOptions& options = result.options.network;
+  Json report{{"schema", kReportSchema}};
+  add_network_options(report, options);
+  report["shard"] = {{"index", result.options.shard.index}, {"count", result.options.shard.count}};
+  report["skipped"] = result.skipped;
+  report["seconds"] = result.seconds;
+  Json& designs = report["designs"] = Json::array();
+  for (const DesignResult& design : result.designs) {
+    designs.push_back(json_of(design_record(design, options)));
   }
   return text_of(report);
 }

@@ -5,6 +5,7 @@
 #include "workloads/compare.hpp"
 #include "workloads/graph/graph_job.hpp"
 #include "workloads/product.hpp"
+#include "workloads/sweep/sweep.hpp"
 #include "workloads/toolkit_job.hpp"
 
 namespace systolic {
@@ -16,5 +17,7 @@ std::string json_report(const Problem& problem, const ProductResult& result);
 std::string json_report(const GraphJob& job, const GraphResult& result);
 std::string json_report(const ToolkitJob& job, const ToolkitResult& result);
 std::string json_report(const Problem& problem, const Comparison& comparison);
+std::string json_report(const NetworkResult& result);
+std::string json_report(const SweepResult& result);
 
 }  // namespace systolic

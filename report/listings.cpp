@@ -57,9 +57,10 @@ std::string describe_semiring(const Semiring& semiring) {
                              operator_formula(mul)));
   text += semiring.dtype() == DType::kBool ? "\nLaws, tried on every value:\n"
                                            : "\nLaws, tried on zero and small values:\n";
-  for (const auto& [statement, counter_example] : test_laws(semiring)) {
-    text += counter_example ? fmt::format("fails  {}: {}\n", statement, *counter_example)
-                            : fmt::format("holds  {}\n", statement);
+  for (const auto& law : test_laws(semiring)) {
+    text += law.counter_example
+                ? fmt::format("fails  {}: {}\n", law.statement, *law.counter_example)
+                : fmt::format("holds  {}\n", law.statement);
   }
   return text;
 }

@@ -3,6 +3,23 @@
 #include <fmt/format.h>
 
 namespace systolic {
+namespace {
+
+std::string with_unit(double amount, double step, std::initializer_list<std::string_view> units) {
+  const std::string_view* unit = units.begin();
+  for (; amount >= 999.5 && unit + 1 != units.end(); ++unit) amount /= step;
+  return fmt::format("{:.3g} {}", amount, *unit);
+}
+
+}  // namespace
+
+std::string format_bytes(Index bytes) {
+  return with_unit(static_cast<double>(bytes), 1024, {"B", "kB", "MB", "GB", "TB"});
+}
+
+std::string format_energy(double picojoules) {
+  return with_unit(picojoules, 1000, {"pJ", "nJ", "uJ", "mJ", "J"});
+}
 
 std::string format_seconds(double seconds) {
   if (seconds >= 0.9995) return fmt::format("{:.2f} s", seconds);
@@ -21,7 +38,7 @@ std::string percent(double share) {
 }
 
 std::string describe(const Semiring& semiring) {
-  return fmt::format("{} on {}", semiring.operators().name(), kDTypeNames[semiring.dtype()]);
+  return fmt::format("{} on {}", semiring.name(), kDTypeNames[semiring.dtype()]);
 }
 
 std::string describe(const Schedule& schedule) {
@@ -34,6 +51,19 @@ std::string describe(const Schedule& schedule) {
 std::string describe(const Problem& problem) {
   const auto [m, k, n] = problem.shape();
   return fmt::format("{}x{} times {}x{}, {}", m, k, k, n, describe(problem.semiring()));
+}
+
+std::string describe(const MemorySystem& memory) {
+  if (memory.is_ideal()) return "ideal";
+  const auto& sizes = memory.sram_bytes;
+  return fmt::format("{}, {}, latency {}",
+                     sizes ? fmt::format("SRAM {} + {} + {}", format_bytes(sizes->a),
+                                         format_bytes(sizes->b), format_bytes(sizes->c))
+                           : "unlimited SRAM",
+                     memory.dram_bandwidth
+                         ? fmt::format("{:.4g} bytes a tick", *memory.dram_bandwidth)
+                         : "unlimited bandwidth",
+                     memory.dram_latency);
 }
 
 std::string describe(const gpu::Device& device) {

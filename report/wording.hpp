@@ -5,6 +5,7 @@
 #include <string>
 
 #include "gpu/device.hpp"
+#include "sim/memory/memory_system.hpp"
 #include "streams/problem.hpp"
 #include "streams/schedule.hpp"
 
@@ -15,10 +16,13 @@ std::string counted(Index count, std::string_view noun);
 std::string percent(double share);
 /// With a unit that suits it.
 std::string format_seconds(double seconds);
+std::string format_bytes(Index bytes);
+std::string format_energy(double picojoules);
 
 std::string describe(const Semiring& semiring);
 std::string describe(const Problem& problem);
 std::string describe(const Schedule& schedule);
+std::string describe(const MemorySystem& memory);
 std::string describe(const gpu::Device& device);
 
 }  // namespace systolic

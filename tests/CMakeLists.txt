@@ -34,11 +34,17 @@ systolic_tests(sim
   SOURCES sim/checks_test.cpp sim/lockstep_test.cpp sim/products_test.cpp sim/traces_test.cpp
   LIBRARIES engine_cases systolic::workloads hwy::hwy nlohmann_json::nlohmann_json)
 target_compile_definitions(sim_tests PRIVATE "${SYSTOLIC_SIMD_TARGETS}")
+systolic_tests(memory
+  SOURCES memory/laws_test.cpp memory/stalls_test.cpp memory/tick_by_tick.cpp
+  LIBRARIES engine_cases systolic::workloads)
 add_subdirectory(rtl)
 systolic_tests(workloads
   SOURCES workloads/compare_test.cpp workloads/graph_test.cpp workloads/graphblas_test.cpp
+    workloads/energy_test.cpp workloads/network_test.cpp workloads/sweep_test.cpp
   LIBRARIES engine_cases systolic::report ${GRAPHBLAS_LIBRARY})
-systolic_tests(cli SOURCES cli/commands_test.cpp cli/multiply_test.cpp cli/opencl_test.cpp
+systolic_tests(cli
+  SOURCES cli/commands_test.cpp cli/memory_test.cpp cli/multiply_test.cpp cli/network_test.cpp
+    cli/opencl_test.cpp
   LIBRARIES nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests systolic-sim)
 target_compile_definitions(cli_tests PRIVATE SYSTOLIC_PROGRAM="$<TARGET_FILE:systolic-sim>")

@@ -1,6 +1,7 @@
 systolic_library(workloads
   compare.cpp
   engines.cpp
+  messages.cpp
   opencl_setup.cpp
   operands.cpp
   product.cpp
@@ -12,7 +13,15 @@ systolic_library(workloads
   graph/graph_job.cpp
   graph/product_series.cpp
   graph/routes.cpp
-  network/layer.cpp)
+  machine/config.cpp
+  machine/cost.cpp
+  machine/energy.cpp
+  machine/settings.cpp
+  network/layer.cpp
+  network/layer_values.cpp
+  network/network.cpp
+  sweep/design_space.cpp
+  sweep/sweep.cpp)
 target_link_libraries(systolic_workloads PUBLIC systolic::gpu systolic::sim PRIVATE systolic::rtl)
 add_subdirectory(formats)
 add_subdirectory(recording)

@@ -21,7 +21,8 @@ class Comparer {
         options_(options),
         messages_(messages),
         reference_(run_engine(EngineKind::kFast)),
-        comparison_{*reference_.array, options.clock_mhz, reference_.overflow} {
+        comparison_{*reference_.array, options.machine.clock_mhz.value_or(kDefaultCompareClockMhz),
+                    reference_.overflow} {
     comparison_.backends.push_back(
         {.name = std::string(kReference), .seconds = reference_.seconds});
   }
@@ -49,8 +50,9 @@ class Comparer {
   }
 
   ProductResult run_engine(EngineKind kind) const {
-    const Machine machine{options_.hardware, kind, std::vector<Check>{}, options_.threads,
-                          options_.progress};
+    Machine machine = options_.machine;
+    machine.engine = kind;
+    machine.checks.emplace();
     return run_product(problem_, {machine});
   }
 
@@ -71,7 +73,7 @@ class Comparer {
 
   void run_clocked(EngineKind kind, BackendRun& row) const {
     check_engine_takes(kind, problem_.a().dtype(), comparison_.array.schedule.array());
-    refuse_if_slow(comparison_.array.pe_ticks(), kSlowPeTicks, "PE-ticks");
+    refuse_if_slow(comparison_.array.pe_ticks, kSlowPeTicks, "PE-ticks");
     const ProductResult result = run_engine(kind);
     row.seconds = result.seconds;
     row.difference =
@@ -83,12 +85,12 @@ class Comparer {
   }
 
   void run_kernel(gpu::Kernel kernel, BackendRun& row) {
-    gpu::Context& context = options_.opencl.context(messages_);
+    gpu::Context& context = options_.machine.opencl.context(messages_);
     comparison_.device = context.device();
     if (kernel < gpu::Kernel::kBlocked && context.device().kind == gpu::DeviceKind::kCpu) {
       refuse_if_slow(products(), kSlowProducts, "products");
     }
-    gpu::ProductOptions options = options_.opencl.options;
+    gpu::ProductOptions options = options_.machine.opencl.options;
     options.kernel = kernel;
     const gpu::Result result = gpu::multiply(context, problem_.a(), problem_.b(),
                                              problem_.semiring().operators(), options);
@@ -105,8 +107,8 @@ class Comparer {
       if (quickest == nullptr || row.seconds < quickest->seconds) quickest = &row;
     }
     if (quickest == nullptr || problem_.shape().empty()) return;
-    comparison_.match = find_matching_array(problem_.shape(), options_.hardware, options_.clock_mhz,
-                                            quickest->seconds);
+    comparison_.match = find_matching_array(problem_.shape(), options_.machine.hardware,
+                                            comparison_.clock_mhz, quickest->seconds);
     comparison_.match->backend = quickest->name;
   }
 
@@ -150,7 +152,7 @@ MatchingArray find_matching_array(Shape shape, Hardware hardware, double clock_m
 Comparison compare_backends(const Problem& problem, const CompareOptions& options,
                             const Messages& messages) {
   // A device that was asked for by name must exist; the default one may be missing.
-  if (!options.opencl.device.empty()) options.opencl.context(messages);
+  if (!options.machine.opencl.device.empty()) options.machine.opencl.context(messages);
   return Comparer(problem, options, messages).run();
 }
 

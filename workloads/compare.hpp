@@ -6,14 +6,13 @@
 
 namespace systolic {
 
+/// The clock of a comparison's modelled array if the machine names none.
+inline constexpr double kDefaultCompareClockMhz = 1000;
+
 struct CompareOptions {
-  Hardware hardware = {};
-  OpenclSetup opencl = {};
-  int threads = 0;
-  double clock_mhz = 1000;
+  Machine machine = {};  ///< Its engine and checks are not used.
   /// Also run the backends that would take more than half a minute or so.
   bool run_slow = false;
-  Progress progress = nullptr;
 };
 
 /// What one backend did. All its times are measured.
@@ -28,8 +27,9 @@ struct BackendRun {
   std::optional<gpu::Run> device_run = std::nullopt;
 };
 
-/// The smallest square array, in the same mode and at the same clock, that is as quick as the
-/// device's quickest kernel; failing that the quickest one, and the clock that it would need.
+/// The smallest square array, in the same mode, at the same clock and with ideal memory, that is as
+/// quick as the device's quickest kernel; failing that the quickest one, and the clock that it
+/// would need.
 struct MatchingArray {
   std::string backend;
   Index side = 1;

@@ -13,4 +13,7 @@ struct Messages {
   std::function<void(const std::string&)> warn = [](const std::string&) {};
 };
 
+/// For a series of products, each of which would make the same notes.
+Messages without_repeats(Messages messages);
+
 }  // namespace systolic

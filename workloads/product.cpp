@@ -7,6 +7,7 @@
 #include "matrix/error.hpp"
 #include "sim/checks/eigen_check.hpp"
 #include "sim/checks/overflow.hpp"
+#include "sim/memory/memory_model.hpp"
 #include "sim/parallel.hpp"
 
 namespace systolic {
@@ -19,6 +20,8 @@ class ProductRun {
         options_(options),
         messages_(messages),
         streams_(problem, Schedule(problem.shape(), options.machine.hardware)),
+        memory_(std::make_shared<const MemoryModel>(schedule(), problem.a().dtype(),
+                                                    options.machine.memory, options.distinct_a)),
         threads_(options.machine.threads > 0 ? options.machine.threads : available_cores()) {
     options.write_back.validate(problem);
     choose_last_tick();
@@ -48,7 +51,7 @@ class ProductRun {
   const Schedule& schedule() const { return streams_.schedule(); }
 
   void choose_last_tick() {
-    const Index total = schedule().total_ticks();
+    const Index total = memory_->total_ticks();
     const Index wanted = options_.stop_after_tick.value_or(total);
     if (wanted < 0) throw InputError("a run cannot stop before tick 0");
     if (wanted > total) messages_.note(fmt::format("the product is complete after tick {}", total));
@@ -61,15 +64,20 @@ class ProductRun {
       return;
     }
     const auto [m, k, n] = problem_.shape();
-    if (static_cast<double>(m * k * n) <= kDefaultCheckProducts) checks_.insert(Check::kEigen);
+    const bool is_small = static_cast<double>(m * k * n) <= kDefaultCheckProducts;
+    if (is_small && problem_.semiring().custom() == nullptr) checks_.insert(Check::kEigen);
   }
 
   /// Whatever can be refused is refused here, before any long run.
   void validate() const {
-    const DType dtype = problem_.a().dtype();
-    check_engine_takes(result_.engine, dtype, schedule().array());
+    const Semiring& semiring = problem_.semiring();
+    check_engine_takes(result_.engine, semiring, schedule().array());
     for (const Check check : checks_) {
-      if (check != Check::kEigen) check_engine_takes(partner_for(check), dtype, schedule().array());
+      if (check == Check::kEigen) {
+        check_eigen_takes(semiring);
+      } else {
+        check_engine_takes(partner_for(check), semiring, schedule().array());
+      }
     }
     const bool on_device = result_.engine == EngineKind::kOpencl;
     const bool compares_bits = checks_.size() > checks_.count(Check::kEigen);
@@ -87,8 +95,12 @@ class ProductRun {
   }
 
   TermsSummed terms_summed() const {
-    if (last_tick_ == schedule().total_ticks()) return nullptr;
-    return [this](Element at) { return schedule().terms_done(at, last_tick_); };
+    if (last_tick_ == memory_->total_ticks()) return nullptr;
+    MemoryClock clock(memory_);
+    clock.advance(last_tick_);
+    return [this, tick = clock.schedule_tick()](Element at) {
+      return schedule().terms_done(at, tick);
+    };
   }
 
   /// An engine is never checked against itself, since that could not fail.
@@ -104,7 +116,7 @@ class ProductRun {
       messages_.note(fmt::format("{} is the engine, so it is checked against {}",
                                  kCheckNames[check], partner));
     }
-    return make_engine(partner_for(check), streams_, {threads_});
+    return make_engine(partner_for(check), streams_, {threads_, nullptr, memory_});
   }
 
   gpu::Result multiply_on_device() const {
@@ -145,12 +157,13 @@ class ProductRun {
       }
     }
 
-    const EngineOptions engine_options{threads_,
-                                       traces.draws() ? nullptr : options_.machine.progress};
+    const EngineOptions engine_options{
+        threads_, traces.draws() ? nullptr : options_.machine.progress, memory_};
     const auto engine =
         stopwatch_.time([&] { return make_engine(result_.engine, streams_, engine_options); });
     simulate(*engine, last_tick_, audience, stopwatch_);
-    result_.array = {schedule(), engine->counts()};
+    result_.array.emplace(options_.machine, schedule(), problem_.a().dtype(), memory_,
+                          engine->counts());
     result_.c = stopwatch_.time([&] { return engine->take_result(); });
 
     for (const auto& [check, lockstep] : locksteps) result_.checks[check] = lockstep.difference();
@@ -162,7 +175,7 @@ class ProductRun {
 
   /// Lockstep makes the fast engine step, so its tuned kernels get a run of their own.
   std::optional<std::string> compare_with_unwatched_fast() const {
-    const auto engine = make_engine(EngineKind::kFast, streams_, {threads_});
+    const auto engine = make_engine(EngineKind::kFast, streams_, {threads_, nullptr, memory_});
     engine->advance(last_tick_);
     return compare_with("fast at full speed", engine->take_result());
   }
@@ -183,6 +196,7 @@ class ProductRun {
   const ProductOptions& options_;
   const Messages& messages_;
   EdgeStreams streams_;
+  std::shared_ptr<const MemoryModel> memory_;
   int threads_;
   Index last_tick_ = 0;
   std::set<Check> checks_;
@@ -194,14 +208,6 @@ class ProductRun {
 
 bool CheckResults::all_agree() const {
   return std::ranges::none_of(*this, [](const auto& entry) { return entry.second.has_value(); });
-}
-
-double ArrayRun::pe_ticks() const {
-  return static_cast<double>(counts.ticks.total()) * static_cast<double>(schedule.array().pes());
-}
-
-double ArrayRun::utilization() const {
-  return pe_ticks() == 0 ? 0 : static_cast<double>(counts.macs.total) / pe_ticks();
 }
 
 ProductResult run_product(const Problem& problem, const ProductOptions& options,

@@ -10,11 +10,12 @@ namespace {
 
 std::string describe(const Counts& counts) {
   return fmt::format(
-      "ticks {}+{}+{}+{} (load, compute, drain, stall), {} MACs ({} with a zero), SRAM {}/{}/{}/{} (A, B, C "
+      "ticks {}+{}+{}+{} (load, compute, drain, stall), {} MACs ({} with a zero), SRAM {}/{}/{}/{} "
+      "(A, B, C "
       "written, C read)",
-      counts.ticks.load, counts.ticks.compute, counts.ticks.drain, counts.ticks.stall, counts.macs.total,
-      counts.macs.with_zero_operand, counts.sram.a_reads, counts.sram.b_reads, counts.sram.c_writes,
-      counts.sram.c_reads);
+      counts.ticks.load, counts.ticks.compute, counts.ticks.drain, counts.ticks.stall,
+      counts.macs.total, counts.macs.with_zero_operand, counts.sram.a_reads, counts.sram.b_reads,
+      counts.sram.c_writes, counts.sram.c_reads);
 }
 
 }  // namespace

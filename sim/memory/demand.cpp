@@ -13,7 +13,9 @@ namespace {
 constexpr Index kForever = std::numeric_limits<Index>::max();
 
 /// 0 for the first of `count`, 2 for the last and 1 for the rest.
-std::size_t place_of(Index index, Index count) { return index == 0 ? 0 : index + 1 < count ? 1 : 2; }
+std::size_t place_of(Index index, Index count) {
+  return index == 0 ? 0 : index + 1 < count ? 1 : 2;
+}
 
 Index sum_before(Index index, Index count, const std::array<Index, 3>& values) {
   if (index == 0) return 0;
@@ -63,7 +65,7 @@ void check_sizes(const Schedule& schedule, DType dtype, Scratchpads sizes) {
        {std::tuple{'A', sizes.a, least.a}, {'B', sizes.b, least.b}, {'C', sizes.c, least.c}}) {
     if (size >= needed) continue;
     const auto kb = [](Index bytes) { return static_cast<double>(bytes) / 1024; };
-    throw InputError(fmt::format(
+    throw ScratchpadTooSmall(fmt::format(
         "the {} scratchpad has {} bytes, but must hold two edge vectors of the {}x{} array: at "
         "least {} bytes ({} kB); the least for all three is --sram-kb {},{},{}",
         name, size, schedule.array().rows, schedule.array().cols, needed, kb(needed), kb(least.a),
@@ -77,7 +79,9 @@ struct Resident {
   Index bytes = 0;     ///< In DRAM.
   Index capacity = kForever;
 
-  double element_bytes() const { return static_cast<double>(bytes) / static_cast<double>(elements); }
+  double element_bytes() const {
+    return static_cast<double>(bytes) / static_cast<double>(elements);
+  }
   bool fits_whole() const { return bytes <= capacity; }
   /// The other half must be free for the next block.
   bool keeps_block(Index block) const {
@@ -125,13 +129,14 @@ Index Flow::steady_until(Rhythm rhythm, Index time) const {
   if (pass >= pattern_.passes) return kForever;
   const Index pass_start = ticks_.begin + pass * pattern_.pass_ticks();
   if (rhythm == Rhythm::kPass) {
-    return pass_start + (end_of_equals(pass, pattern_.passes, weights_) - pass) * pattern_.pass_ticks();
+    return pass_start +
+           (end_of_equals(pass, pattern_.passes, weights_) - pass) * pattern_.pass_ticks();
   }
 
   const Index fold = folds - pass * pattern_.folds_per_pass;
   const auto& weights = weights_[place_of(pass, pattern_.passes)];
-  const bool is_even = ticks_.size() == pattern_.period ||
-                       weights[place_of(fold, pattern_.folds_per_pass)] == 0;
+  const bool is_even =
+      ticks_.size() == pattern_.period || weights[place_of(fold, pattern_.folds_per_pass)] == 0;
   if (rhythm == Rhythm::kFold || is_even) {
     return pass_start + end_of_equals(fold, pattern_.folds_per_pass, weights) * pattern_.period;
   }
@@ -186,15 +191,16 @@ Demand::Demand(const Schedule& schedule, DType dtype, std::optional<Scratchpads>
     return Flow(pattern_, ticks, weights_of(schedule, width_of), matrix.element_bytes());
   };
   const auto block = [&](const Resident& matrix, Range ticks) {
-    return Flow(pattern_, ticks, weights_of(schedule, [](Fold fold) { return fold.rows * fold.cols; }),
+    return Flow(pattern_, ticks,
+                weights_of(schedule, [](Fold fold) { return fold.rows * fold.cols; }),
                 matrix.element_bytes() / static_cast<double>(ticks.size()));
   };
   a_reads = vectors(west, streaming,
                     [&](Fold fold) { return keeps_west && fold.first_col > 0 ? 0 : fold.rows; });
   if (holds) {
     b_reads = block(north, {0, schedule.lead()});
-    c_reads =
-        vectors(c, streaming, [&](Fold fold) { return spills && fold.first_row > 0 ? fold.cols : 0; });
+    c_reads = vectors(c, streaming,
+                      [&](Fold fold) { return spills && fold.first_row > 0 ? fold.cols : 0; });
     c_writes = vectors(c, leaving, [&](Fold fold) {
       return spills || fold.first_row + fold.rows == extent.row ? fold.cols : 0;
     });

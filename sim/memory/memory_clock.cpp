@@ -40,7 +40,8 @@ void MemoryClock::catch_up() {
     enter(candidates.begin, model_->ticks_before(candidates.begin));
   }
   const Index waited_before = stage_start_ - stages.time(stage_).begin;
-  stall_ticks_ = std::min(tick_, waited_before) + std::clamp(tick_, array_done_, stage_end_) - array_done_;
+  stall_ticks_ =
+      std::min(tick_, waited_before) + std::clamp(tick_, array_done_, stage_end_) - array_done_;
   stalls_next_ = tick_ < stage_start_ || (tick_ >= array_done_ && tick_ < stage_end_);
 }
 

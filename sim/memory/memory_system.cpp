@@ -27,7 +27,8 @@ Index MemorySystem::transfer_ticks(double bytes) const {
   if (!dram_bandwidth) return dram_latency;
   const double exact = std::min(bytes / *dram_bandwidth, kLongestTransfer);
   // The slack must stay below a tick, however long the transfer.
-  return dram_latency + static_cast<Index>(std::ceil(std::max(exact * kRoundingSlack, exact - 0.25)));
+  return dram_latency +
+         static_cast<Index>(std::ceil(std::max(exact * kRoundingSlack, exact - 0.25)));
 }
 
 Index DramCounts::total() const {

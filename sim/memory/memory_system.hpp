@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "matrix/dtype.hpp"
+#include "matrix/error.hpp"
 
 namespace systolic {
 
@@ -13,6 +14,12 @@ struct Scratchpads {
   Index c = 0;
 
   bool operator==(const Scratchpads&) const = default;
+};
+
+/// A scratchpad cannot hold two edge vectors of the array.
+class ScratchpadTooSmall : public InputError {
+ public:
+  using InputError::InputError;
 };
 
 /// Three double-buffered scratchpads behind one DRAM channel. What is left out has no limit.

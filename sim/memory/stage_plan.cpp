@@ -48,7 +48,8 @@ class StallSearch {
   Index highest_of_interest() const {
     double highest = 1;
     for (const StagePlan& plan : plans_) highest = std::max(highest, plan.largest_transfer());
-    return static_cast<Index>(std::min(std::ceil(highest), static_cast<double>(StagePlan::kTooLong)));
+    return static_cast<Index>(
+        std::min(std::ceil(highest), static_cast<double>(StagePlan::kTooLong)));
   }
 
   /// 0 if there is none from `low` to `high`.
@@ -56,7 +57,8 @@ class StallSearch {
     if (never_stalls(low, high)) return 0;
     if (low == high) return low;
     // Ranges are split by ratio while they are wide, since the answer is near their low end.
-    const auto root = static_cast<Index>(std::sqrt(static_cast<double>(low) * static_cast<double>(high)));
+    const auto root =
+        static_cast<Index>(std::sqrt(static_cast<double>(low) * static_cast<double>(high)));
     const Index middle = high / 4 > low ? root : low + (high - low) / 2;
     const Index above = highest_that_stalls(middle + 1, high);
     return above > 0 ? above : highest_that_stalls(low, middle);
@@ -145,7 +147,8 @@ std::optional<Index> StagePlan::bandwidth_needed(Index latency) const {
   double needed = 1;
   for (const Kind& kind : kinds_) {
     if (kind.ticks <= latency) return std::nullopt;
-    needed = std::max(needed, kind.bytes * kRoundingSlack / static_cast<double>(kind.ticks - latency));
+    needed =
+        std::max(needed, kind.bytes * kRoundingSlack / static_cast<double>(kind.ticks - latency));
   }
   return static_cast<Index>(std::ceil(needed));
 }
@@ -158,7 +161,8 @@ double StagePlan::largest_transfer() const {
 
 Index stall_after(const Demand& demand, const Stages& stages, Index stage,
                   const MemorySystem& memory) {
-  return overrun(memory, transfers_during(demand, stages, stage).bytes(), stages.time(stage).size());
+  return overrun(memory, transfers_during(demand, stages, stage).bytes(),
+                 stages.time(stage).size());
 }
 
 std::optional<Index> stall_free_bandwidth(const std::vector<StagePlan>& plans, Index latency) {

@@ -31,7 +31,7 @@ Index Stages::stage_at(Index time) const {
   const Index units = time / unit_ticks_;
   const Index within = units % cycle_units_;
   return units / cycle_units_ * cycle_stages_ +
-           std::max(within / (short_units_ + 1), (within - long_stages_) / short_units_);
+         std::max(within / (short_units_ + 1), (within - long_stages_) / short_units_);
 }
 
 std::optional<Stages> Stages::longer() const {
@@ -69,11 +69,13 @@ Index Stages::repeats(const Demand& demand, Rhythm rhythm, Range stages) const {
 
   const Index shift = start(first + size) - start(first);
   const auto limit_by = [&](const Flow& flow, Range time) {
-    if (most > 1) most = std::min(most - 1, (flow.steady_until(rhythm, time.begin) - time.end) / shift) + 1;
+    if (most > 1)
+      most = std::min(most - 1, (flow.steady_until(rhythm, time.begin) - time.end) / shift) + 1;
   };
   const Range read{start(first + 1), start(first + size + 1)};
   limit_by(demand.c_writes, {start(first - 1), start(first + size - 1)});
-  for (const Flow* flow : {&demand.a_reads, &demand.b_reads, &demand.c_reads}) limit_by(*flow, read);
+  for (const Flow* flow : {&demand.a_reads, &demand.b_reads, &demand.c_reads})
+    limit_by(*flow, read);
   return std::max<Index>(most, 1);
 }
 

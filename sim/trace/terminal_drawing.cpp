@@ -120,7 +120,9 @@ std::string TerminalDrawing::west_queue(Index row, Index tick) const {
 
 void TerminalDrawing::on_tick(const Snapshot& before, const Snapshot& after) {
   const bool stalled = after.stall_ticks > before.stall_ticks;
-  const auto multiplied = [&](Index index) { return !stalled && before.pes[index].will_multiply(); };
+  const auto multiplied = [&](Index index) {
+    return !stalled && before.pes[index].will_multiply();
+  };
   std::vector<Box> boxes;
   for (Index index = 0; index < std::ssize(after.pes); ++index) {
     boxes.push_back(describe(after.pes[index], multiplied(index)));
@@ -131,10 +133,9 @@ void TerminalDrawing::on_tick(const Snapshot& before, const Snapshot& after) {
   const Schedule& schedule = streams_.schedule();
   std::string frame = std::exchange(started_, true) ? "" : legend();
   const Index tick = after.schedule_tick();
-  frame += after.stall_ticks == 0
-               ? fmt::format("tick {} of {}", tick, schedule.total_ticks())
-               : fmt::format("tick {} ({} of {}, and {} stalled)", after.tick, tick,
-                             schedule.total_ticks(), after.stall_ticks);
+  frame += after.stall_ticks == 0 ? fmt::format("tick {} of {}", tick, schedule.total_ticks())
+                                  : fmt::format("tick {} ({} of {}, and {} stalled)", after.tick,
+                                                tick, schedule.total_ticks(), after.stall_ticks);
   frame += fmt::format(": {}, fold {}\n", stalled ? "stall" : kPhaseNames[schedule.phase(tick)],
                        schedule.fold_at(tick));
   frame += north_queue(tick);
@@ -146,8 +147,7 @@ void TerminalDrawing::on_tick(const Snapshot& before, const Snapshot& after) {
   for (Index row = 0; row < window_.rows.size(); ++row) {
     frame += border;
     for (Index line = 0; line < box_lines(); ++line) {
-      frame +=
-          line == 0 ? west_queue(window_.rows.begin + row, tick) : std::string(margin(), ' ');
+      frame += line == 0 ? west_queue(window_.rows.begin + row, tick) : std::string(margin(), ' ');
       for (Index index = row * cols; index < (row + 1) * cols; ++index) {
         const bool lit = terminal_.colour && multiplied(index);
         frame += fmt::format("| {}{:>{}}{} ", lit ? "\x1b[1;36m" : "", boxes[index][line],

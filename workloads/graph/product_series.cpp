@@ -30,13 +30,7 @@ Matrix narrowed(const Matrix& sums, const Semiring& semiring) {
 }  // namespace
 
 ProductSeries::ProductSeries(Machine machine, const Messages& messages)
-    : machine_(std::move(machine)), messages_(messages) {
-  // Every product would repeat the same notes.
-  messages_.note = [note = messages.note,
-                    said = std::set<std::string>()](const std::string& text) mutable {
-    if (said.insert(text).second) note(text);
-  };
-}
+    : machine_(std::move(machine)), messages_(without_repeats(messages)) {}
 
 Matrix ProductSeries::multiply(const Problem& problem, const WriteBack& write_back) {
   ProductResult result =
@@ -46,8 +40,7 @@ Matrix ProductSeries::multiply(const Problem& problem, const WriteBack& write_ba
   totals_.semiring = problem.semiring();
   if (result.array) {
     totals_.schedule = result.array->schedule;
-    totals_.counts += result.array->counts;
-    totals_.pe_ticks += result.array->pe_ticks();
+    totals_ += *result.array;
   }
   for (const auto& [check, difference] : result.checks) {
     auto& first_difference = totals_.checks[check];

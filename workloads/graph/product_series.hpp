@@ -7,20 +7,14 @@
 namespace systolic {
 
 /// What a run of several products cost, all told.
-struct SeriesTotals {
+struct SeriesTotals : Cost {
   Index products = 0;
   std::set<EngineKind> engines;
   std::optional<Semiring> semiring;  ///< Of the last product, like `schedule`.
   std::optional<Schedule> schedule;  ///< Empty if no engine had a clock.
-  Counts counts;
-  double pe_ticks = 0;
   CheckResults checks;
   bool overflow = false;
   double seconds = 0;
-
-  double utilization() const {
-    return pe_ticks == 0 ? 0 : static_cast<double>(counts.macs.total) / pe_ticks;
-  }
 };
 
 /// Runs products one after another on one machine, and keeps the totals.

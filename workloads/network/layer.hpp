@@ -25,6 +25,10 @@ struct Layer {
   static Layer conv(std::string name, Convolution input, Index filters, Index groups = 1);
 
   Index macs() const { return shape.m * shape.k * shape.n * groups; }
+  /// The elements of a group's input that a convolution reads; empty for a GEMM.
+  std::optional<Index> distinct_inputs() const {
+    return convolution ? std::optional(convolution->distinct_elements()) : std::nullopt;
+  }
   bool operator==(const Layer&) const = default;
 };
 

@@ -1,0 +1,29 @@
+#include "cli/network_flags.hpp"
+
+#include <fmt/format.h>
+
+#include "workloads/formats/layer_list.hpp"
+
+namespace systolic::cli {
+
+void LayerFlags::add_to(Command& command, DType& dtype) {
+  command.group("Network");
+  command.option(
+      "layers", "FILE",
+      fmt::format("A list of convolutions or GEMMs, or a network by name [{}]",
+                  fmt::join(shipped_network_names(), " ")),
+      [this](const std::string& name) { name_ = name; }, /*required=*/true);
+  command.choice("--dtype", "Element type (default int8)", kDTypeNames, dtype);
+}
+
+Paths LayerFlags::inputs(const Machine& machine) const {
+  Paths paths = machine.files;
+  paths.insert(paths.begin(), name_);
+  return paths;
+}
+
+std::vector<Layer> LayerFlags::load(Console& console) const {
+  return load_network(name_, console.messages());
+}
+
+}  // namespace systolic::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cli/shared_flags.hpp"
+#include "workloads/network/layer.hpp"
+
+namespace systolic::cli {
+
+/// The network that `net` and `sweep` run.
+class LayerFlags {
+ public:
+  void add_to(Command& command, DType& dtype);
+
+  /// The list, and the files that described the machine.
+  Paths inputs(const Machine& machine) const;
+  std::vector<Layer> load(Console& console) const;
+
+ private:
+  std::string name_;
+};
+
+}  // namespace systolic::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "matrix/dtype.hpp"
+
+namespace systolic {
+
+/// Nothing, or a value of one of four kinds.
+using Field = std::variant<std::monostate, bool, Index, double, std::string>;
+
+/// Named fields in order. CSV, JSON and Python's records are all made from these.
+using Record = std::vector<std::pair<std::string_view, Field>>;
+
+/// A line with the names, and a line with the values. Truth is 0 or 1, and nothing an empty cell.
+std::string csv_header(const Record& record);
+std::string csv_row(const Record& record);
+
+}  // namespace systolic

@@ -1,0 +1,22 @@
+#pragma once
+
+// The lines that summaries are made of.
+
+#include <string>
+
+#include "workloads/machine/cost.hpp"
+
+namespace systolic {
+
+std::string summary_line(std::string_view label, std::string_view text);
+
+/// "12 ticks: 2 load (17%), ...", and the seconds if there is a clock.
+std::string where_time_went(const TickCounts& ticks, std::optional<double> clock_mhz);
+
+/// MACs, SRAM, DRAM and energy. `knows_zeros` is whether real values were counted.
+std::string cost_lines(const Cost& cost, bool knows_zeros = true);
+
+/// The memory system, and the bandwidth that it would take to stall only at the two ends.
+std::string memory_lines(const MemorySystem& memory, std::optional<Index> stall_free_bandwidth);
+
+}  // namespace systolic

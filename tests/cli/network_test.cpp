@@ -1,0 +1,73 @@
+#include "tests/cli/program.hpp"
+
+namespace systolic::test {
+namespace {
+
+class NetworkCommands : public Program {
+ protected:
+  NetworkCommands() {
+    folder.write("gemm.csv", "Layer,M,N,K\ng,2,3,4\n\"=SUM(A1), x\",8,8,8\n");
+    folder.write("conv.csv",
+                 "Layer,H,W,Fh,Fw,Channels,Filters,Stride,padding\nc,8,8,3,3,2,4,2,1\n");
+  }
+};
+
+TEST_F(NetworkCommands, NetPrintsARowALayerAndATotal) {
+  const auto outcome = shell("sim net gemm.csv --array 4x4 | cut -d, -f1-12");
+  EXPECT_THAT(outcome.out,
+              testing::StartsWith("layer,m,k,n,groups,outputs,dataflow,macs,ticks,stall_ticks,"
+                                  "utilization,dram_bytes\ng,2,4,3,1,6,os,24,11,0,"));
+  EXPECT_THAT(outcome.out, HasSubstr("\n\"'=SUM(A1), x\",8,8,8,1,64,os,512,60,0,"));
+  EXPECT_THAT(outcome.out, HasSubstr("\ntotal,,,,,,,536,71,0,"));
+  EXPECT_THAT(outcome.err, HasSubstr("the bottleneck is compute"));
+}
+
+TEST_F(NetworkCommands, NetReportsValuesAndChecks) {
+  const auto result =
+      report("net conv.csv --values --check rtl --array 4x4 --dataflow best --dram-bandwidth 4");
+  EXPECT_EQ(result["schema"], 1);
+  EXPECT_EQ(result["checks"], nlohmann::json({{"rtl", true}, {"direct_convolution", true}}));
+  EXPECT_EQ(result["layers"][0]["m"], 16);
+  EXPECT_GT(result["zero_operand_macs"], 0);
+  EXPECT_EQ(result["total"]["ticks"], result["ticks"]["total"]);
+  EXPECT_TRUE(report("net conv.csv --values --check none")["checks"].empty());
+}
+
+TEST_F(NetworkCommands, TheReportedBandwidthLeavesFewStalls) {
+  const std::string job = "net resnet18 --sram-kb 256 --dram-latency 50 --dram-bandwidth ";
+  const auto slow = report(job + "4");
+  EXPECT_EQ(slow["bottleneck"], "memory");
+  const auto quick = report(job + slow["memory"]["stall_free_bandwidth"].dump());
+  EXPECT_LT(quick["ticks"]["stall"].get<double>(), 0.01 * quick["ticks"]["total"].get<double>());
+}
+
+TEST_F(NetworkCommands, SweepMarksTheFrontAndShards) {
+  const std::string job =
+      "sweep gemm.csv --pes 4 --dataflow os,best --sram-kb 1,2 --dram-bandwidth 8";
+  const auto designs = report(job)["designs"];
+  ASSERT_EQ(designs.size(), 12U);
+  EXPECT_EQ(designs[2]["dataflow"], "best");
+  EXPECT_TRUE(
+      std::ranges::any_of(designs, [](const auto& design) { return design["pareto"] == true; }));
+  EXPECT_EQ(shell("sim " + job + " --shard 2/5 | cut -d, -f1-3").out,
+            "design,rows,cols\n2,1,4\n7,2,2\n");
+  EXPECT_EQ(shell("sim " + job + " --shard 13/14 | wc -l").out, "1\n");
+}
+
+TEST_F(NetworkCommands, BadRequestsAreRefused) {
+  folder.write("vast.csv", "Layer,M,N,K\nv,100000,100000,4\n");
+  expect_refusals({{"net missing.csv", "missing.csv"},
+                   {"net gemm.csv --out gemm.csv", "gemm.csv"},
+                   {"net gemm.csv --check rtl", "add --values"},
+                   {"net gemm.csv --dataflow fastest", "choose from os, ws, is, best"},
+                   {"net gemm.csv --dataflow ws --readout shift", "--readout shift is for"},
+                   {"net vast.csv --values", "layer 'v': its C"},
+                   {"sweep gemm.csv --shard 6/5", "is not a shard"},
+                   {"sweep gemm.csv --pes 0", "is not a number of PEs"},
+                   {"sweep gemm.csv --array 4x4,,8x8", "is not an array size"},
+                   {"sweep gemm.csv --sram-kb $(seq -s, 1000) --dram-latency $(seq -s, 1000)",
+                    "3000000 designs, above the limit"}});
+}
+
+}  // namespace
+}  // namespace systolic::test

@@ -1,0 +1,74 @@
+#include "sim/fast/fast_engine.hpp"
+#include "tests/support/engine_cases.hpp"
+#include "workloads/machine/cost.hpp"
+#include "workloads/product.hpp"
+
+namespace systolic::test {
+namespace {
+
+// 2x4x2 in int8 on a 2x2 array under os, as in docs/memory.md.
+TEST(Energy, MatchesTheCaseOnPaper) {
+  const Machine machine{.memory = {Scratchpads{8192, 32768, 1 << 20}}};
+  const ArrayRun run = predict_run(machine, {2, 4, 2}, DType::kInt8);
+  EXPECT_DOUBLE_EQ(run.energy.macs, 16 * 0.3);
+  EXPECT_DOUBLE_EQ(run.register_moves, 8 * 2 + 8 * 2 + 16);
+  EXPECT_DOUBLE_EQ(run.energy.registers, (32 * 1 + 16 * 4) * 0.03);
+  EXPECT_DOUBLE_EQ(run.energy.sram, 16 * 1.25 + 16 * 2.5 + 32 * 12.5);
+  EXPECT_DOUBLE_EQ(run.energy.dram, 32 * 243.75);
+}
+
+TEST(Energy, OfSramFollowsItsSize) {
+  const EnergyTable table;
+  EXPECT_DOUBLE_EQ(table.sram_byte_at(2048), 1.25 / 2);
+  EXPECT_NEAR(table.sram_byte_at(16384), 1.25 * std::sqrt(2), 1e-6);
+  EXPECT_DOUBLE_EQ(table.sram_byte_at(4 << 20), 25);
+  EXPECT_DOUBLE_EQ(table.sram_byte_at(std::nullopt), 12.5);
+}
+
+TEST(Energy, OfAZeroOperandIsTheTablesShare) {
+  Machine machine;
+  machine.energy.zero_operand_share = 0.25;
+  const Problem problem = problem_of("1,0", "2/3", "arithmetic", DType::kInt8);
+  EXPECT_DOUBLE_EQ(run_product(problem, {machine}).array->energy.macs, 0.3 * 1.25);
+}
+
+/// Registers that hold a moving value after each tick, and the ones that took a held value.
+double moves_seen(const EdgeStreams& streams) {
+  const auto engine = make_fast_engine(streams);
+  const PeMode mode = streams.schedule().mode();
+  const bool holds_a = mode.dataflow == Dataflow::kInputStationary;
+  const bool holds_b = mode.dataflow == Dataflow::kWeightStationary;
+  Index moves = 0;
+  Snapshot before = engine->snapshot();
+  while (!engine->finished()) {
+    engine->advance(1);
+    const Snapshot after = engine->snapshot();
+    for (std::size_t index = 0; index < after.pes.size(); ++index) {
+      const PeRegisters& pe = after.pes[index];
+      const PeRegisters& old = before.pes[index];
+      for (const bool moved :
+           {pe.a_valid && (!holds_a || pe.first), pe.b_valid && (!holds_b || pe.first),
+            pe.transit.valid, pe.shadow.valid && !old.shadow.valid,
+            mode.holds_operand() ? pe.done && pe.acc_present : old.will_multiply()}) {
+        moves += moved ? 1 : 0;
+      }
+    }
+    before = after;
+  }
+  return static_cast<double>(moves);
+}
+
+TEST(Energy, CountsTheRegisterMovesThatSnapshotsShow) {
+  Random random(1);
+  for (const Hardware& hardware : all_modes(ArraySize{3, 4})) {
+    if (hardware.overlap) continue;  // A shadow register may then be emptied and filled at once.
+    const Problem problem = random_problem({7, 5, 6}, {{}, DType::kInt8}, {}, random);
+    const EdgeStreams streams = streams_of(problem, hardware);
+    EXPECT_EQ(predict_run({hardware}, problem.shape(), DType::kInt8).register_moves,
+              moves_seen(streams))
+        << describe(streams);
+  }
+}
+
+}  // namespace
+}  // namespace systolic::test

@@ -1,0 +1,203 @@
+#include "workloads/network/network.hpp"
+
+#include <fmt/format.h>
+
+#include "matrix/checked.hpp"
+#include "sim/memory/memory_model.hpp"
+#include "workloads/network/layer_values.hpp"
+
+namespace systolic {
+namespace {
+
+/// Networks repeat their layers, so each shape is worked out once.
+class LayerPredictor {
+ public:
+  LayerPredictor(const NetworkOptions& options, bool finds_bandwidth)
+      : options_(options), machine_(options.machine), finds_bandwidth_(finds_bandwidth) {
+    machine_.hardware.array = machine_.hardware.array.value_or(kDefaultNetworkArray);
+    if (!options.best_dataflow) machine_.hardware.validate();
+    machine_.memory.validate();
+  }
+
+  struct Prediction {
+    NetworkCost cost;
+    Schedule schedule;
+  };
+
+  const Prediction& predict(const Layer& layer) {
+    const Key key{layer.shape.m, layer.shape.k, layer.shape.n, layer.groups,
+                  layer.distinct_inputs().value_or(-1)};
+    if (const auto known = known_.find(key); known != known_.end()) return known->second;
+    const ArrayRun run = options_.best_dataflow ? best_run(layer) : run_of(layer);
+    const Index folds = checked_product(run.schedule.folds(), layer.groups);
+    const NetworkCost cost{run.repeated(layer.groups), folds,
+                           checked_product(folds, run.schedule.extent().step),
+                           finds_bandwidth_ ? run.memory->stall_free_bandwidth() : std::nullopt};
+    return known_.emplace(key, Prediction{cost, run.schedule}).first->second;
+  }
+
+ private:
+  using Key = std::array<Index, 5>;
+
+  ArrayRun run_of(const Layer& layer) const {
+    return predict_run(machine_, layer.shape, options_.dtype, layer.distinct_inputs());
+  }
+
+  ArrayRun best_run(const Layer& layer) {
+    const auto rank = [](const ArrayRun& run) {
+      return std::pair(run.counts.ticks.total(), run.energy.total());
+    };
+    std::optional<ArrayRun> best;
+    for (const Dataflow dataflow :
+         {Dataflow::kOutputStationary, Dataflow::kWeightStationary, Dataflow::kInputStationary}) {
+      machine_.hardware = with_dataflow(options_.machine.hardware, dataflow);
+      machine_.hardware.array = machine_.hardware.array.value_or(kDefaultNetworkArray);
+      try {
+        ArrayRun run = run_of(layer);
+        if (!best || rank(run) < rank(*best)) best = std::move(run);
+      } catch (const ScratchpadTooSmall&) {
+        if (!best && dataflow == Dataflow::kInputStationary) throw;
+      }
+    }
+    return best.value();
+  }
+
+  const NetworkOptions& options_;
+  Machine machine_;
+  bool finds_bandwidth_;
+  std::map<Key, Prediction> known_;
+};
+
+void add_layer(NetworkCost& total, const NetworkCost& layer) {
+  const bool is_first = total.folds == 0;
+  total += layer;
+  total.folds += layer.folds;
+  total.streaming_ticks += layer.streaming_ticks;
+  if (is_first || !layer.stall_free_bandwidth) {
+    total.stall_free_bandwidth = layer.stall_free_bandwidth;
+  } else if (total.stall_free_bandwidth) {
+    total.stall_free_bandwidth = std::max(total.stall_free_bandwidth, layer.stall_free_bandwidth);
+  }
+}
+
+template <class Action>
+void naming_layer(const Layer& layer, const Action& action) {
+  const auto named = [&](const Error& error) {
+    return fmt::format("layer {}: {}", quote(layer.name), error.what());
+  };
+  try {
+    action();
+  } catch (const ScratchpadTooSmall& error) {
+    throw ScratchpadTooSmall(named(error));
+  } catch (const InputError& error) {
+    throw InputError(named(error));
+  }
+}
+
+void run_values(NetworkResult& result, const Messages& messages) {
+  NetworkOptions& options = result.options;
+  // Chosen once, or a layer of many small groups would crawl on SystemC.
+  options.machine.engine =
+      resolve_engine(options.machine.engine, options.machine.hardware.array.value(),
+                     result.total.counts.ticks.total());
+  for (const LayerResult& entry : result.layers) {
+    naming_layer(entry.layer, [&] { check_tensors_fit(entry.layer, options.dtype); });
+  }
+  const Messages once = without_repeats(messages);
+  const auto all_macs = static_cast<double>(result.total.counts.macs.total);
+  result.total = {};
+  for (std::size_t index = 0; index < result.layers.size(); ++index) {
+    LayerResult& entry = result.layers[index];
+    NetworkOptions layer_options = options;
+    if (options.machine.progress) {
+      layer_options.machine.progress = [&, macs = entry.layer.macs()](double share) {
+        options.machine.progress((static_cast<double>(result.total.counts.macs.total) +
+                                  share * static_cast<double>(macs)) /
+                                 all_macs);
+      };
+    }
+    naming_layer(entry.layer,
+                 [&] { run_layer_values(entry, static_cast<Index>(index), layer_options, once); });
+    add_layer(result.total, entry);
+  }
+}
+
+}  // namespace
+
+double NetworkCost::ticks_due_to(Bottleneck cause) const {
+  const double busy = utilization() * static_cast<double>(counts.ticks.total());
+  // clang-format off
+  switch (cause) {
+    case Bottleneck::kCompute: return busy;
+    case Bottleneck::kMapping: return std::max(static_cast<double>(streaming_ticks) - busy, 0.0);
+    case Bottleneck::kSkew: return static_cast<double>(counts.ticks.compute - streaming_ticks);
+    case Bottleneck::kLoad: return static_cast<double>(counts.ticks.load);
+    case Bottleneck::kDrain: return static_cast<double>(counts.ticks.drain);
+    case Bottleneck::kMemory: break;
+  }
+  // clang-format on
+  return static_cast<double>(counts.ticks.stall);
+}
+
+Bottleneck NetworkCost::bottleneck() const {
+  auto largest = Bottleneck::kCompute;
+  for (std::size_t index = 0; index < kBottleneckNames.names.size(); ++index) {
+    const auto cause = static_cast<Bottleneck>(index);
+    if (ticks_due_to(cause) > ticks_due_to(largest)) largest = cause;
+  }
+  return largest;
+}
+
+std::map<std::string, std::optional<std::string>> NetworkResult::checks() const {
+  std::map<std::string, std::optional<std::string>> all;
+  for (const LayerResult& entry : layers) {
+    if (!entry.values) continue;
+    const auto note = [&](std::string_view check, const std::optional<std::string>& difference) {
+      auto& first = all[std::string(check)];
+      if (difference && !first)
+        first = fmt::format("layer {}: {}", quote(entry.layer.name), *difference);
+    };
+    for (const auto& [check, difference] : entry.values->checks)
+      note(kCheckNames[check], difference);
+    if (entry.values->convolved_directly)
+      note("direct_convolution", entry.values->direct_difference);
+  }
+  return all;
+}
+
+NetworkResult run_network(const std::vector<Layer>& layers, const NetworkOptions& options,
+                          const Messages& messages) {
+  if (layers.empty()) throw InputError("the network has no layer");
+  NetworkResult result{options};
+  Hardware& hardware = result.options.machine.hardware;
+  hardware.array = hardware.array.value_or(kDefaultNetworkArray);
+  LayerPredictor predictor(options, /*finds_bandwidth=*/true);
+  for (const Layer& layer : layers) {
+    naming_layer(layer, [&] {
+      const auto& [cost, schedule] = predictor.predict(layer);
+      result.layers.push_back({cost, layer, schedule});
+      add_layer(result.total, cost);
+    });
+  }
+  if (options.values) run_values(result, messages);
+  result.options.machine.progress = nullptr;
+  return result;
+}
+
+NetworkCost predict_network(const std::vector<Layer>& layers, const NetworkOptions& options) {
+  if (layers.empty()) throw InputError("the network has no layer");
+  LayerPredictor predictor(options, /*finds_bandwidth=*/false);
+  NetworkCost total;
+  for (const Layer& layer : layers) {
+    naming_layer(layer, [&] { add_layer(total, predictor.predict(layer).cost); });
+  }
+  return total;
+}
+
+Hardware with_dataflow(Hardware hardware, Dataflow dataflow) {
+  hardware.dataflow = dataflow;
+  if (dataflow != Dataflow::kOutputStationary) hardware.readout = Readout::kParallel;
+  return hardware;
+}
+
+}  // namespace systolic

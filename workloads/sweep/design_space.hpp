@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "workloads/machine/machine.hpp"
+
+namespace systolic {
+
+inline constexpr Index kMaxDesigns = 1'000'000;
+
+/// One point of a sweep.
+struct Design {
+  Index number = 0;  ///< Its place in the whole sweep, whatever the shard.
+  ArraySize array = {};
+  std::optional<Dataflow> dataflow = std::nullopt;  ///< Empty is the best for each layer.
+  MemorySystem memory = {};
+};
+
+/// Every `count`th design. Shard `count` is shard 0, so job arrays may count from 0 or from 1.
+struct Shard {
+  Index index = 0;
+  Index count = 1;
+
+  /// Reads `I/N`.
+  static Shard parse(std::string_view text);
+};
+
+/// Every combination of these lists. An empty one stands for the machine's own value, but an empty
+/// list of dataflows for all three.
+struct DesignSpace {
+  std::vector<ArraySize> arrays = {};
+  std::vector<std::optional<Dataflow>> dataflows = {};
+  std::vector<Scratchpads> sram_bytes = {};
+  std::vector<std::optional<double>> dram_bandwidths = {};
+  std::vector<Index> dram_latencies = {};
+
+  /// The settings that `add` takes: those above, named as their flags, and `pes`.
+  static std::span<const std::string_view> setting_names();
+  /// Adds a comma list of values. `pes` adds every array with that many PEs, and the three sizes
+  /// of one `sram-kb` are written `A:B:C`.
+  void add(std::string_view setting, std::string_view list);
+
+  /// Later lists change faster. Throws an InputError beyond `kMaxDesigns`.
+  std::vector<Design> designs(const Machine& machine, Shard shard = {}) const;
+};
+
+/// `os`, `ws` or `is`; empty for `best`.
+std::optional<Dataflow> parse_dataflow_or_best(std::string_view text);
+std::string_view dataflow_or_best(std::optional<Dataflow> dataflow);
+
+}  // namespace systolic

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+
+#include "workloads/network/network.hpp"
+#include "workloads/sweep/design_space.hpp"
+
+namespace systolic {
+
+struct SweepOptions {
+  /// The element type, and whatever of the machine the space does not vary. Values are not run.
+  NetworkOptions network = {};
+  DesignSpace space = {};
+  Shard shard = {};
+};
+
+struct DesignResult {
+  Design design;
+  NetworkCost cost;
+  /// No other design is as good in ticks, energy and PEs, and better in one of them.
+  bool pareto = false;
+};
+
+struct SweepResult {
+  SweepOptions options;
+  std::vector<DesignResult> designs = {};  ///< In the order of `list_designs`.
+  /// Designs that were left out, since a scratchpad cannot hold their edge vectors.
+  Index skipped = 0;
+  double seconds = 0;
+};
+
+/// The shard's designs. Throws an InputError for a space beyond `kMaxDesigns`.
+std::vector<Design> list_designs(const SweepOptions& options);
+
+/// Throws `ScratchpadTooSmall` for a design that cannot be built.
+DesignResult evaluate_design(const std::vector<Layer>& layers, const Design& design,
+                             const NetworkOptions& options);
+
+/// What a design is judged by: less is better in each.
+struct Merit {
+  Index ticks = 0;
+  double energy = 0;
+  Index pes = 0;
+
+  bool operator==(const Merit&) const = default;
+};
+
+/// For each, whether it is on the Pareto front. Equals are on it together.
+std::vector<bool> pareto_front(std::span<const Merit> merits);
+
+/// Evaluates the shard's designs on the machine's threads, and marks the front among them.
+SweepResult run_sweep(const std::vector<Layer>& layers, const SweepOptions& options,
+                      const Messages& messages = {});
+
+}  // namespace systolic
