@@ -5,6 +5,7 @@
 #include "matrix/error.hpp"
 #include "report/comparison_table.hpp"
 #include "report/json_report.hpp"
+#include "report/page/page.hpp"
 #include "report/summary.hpp"
 
 namespace systolic::cli {
@@ -29,6 +30,7 @@ class CompareCommand {
     command.flag("--slow", "Also run backends that would take over half a minute",
                  options_.run_slow);
     outputs_.add_to(command);
+    outputs_.add_page_flag(command);
     command.choice("--format", "By default --out's extension decides", kTableFormatNames, format_);
   }
 
@@ -48,6 +50,8 @@ class CompareCommand {
               : format == TableFormat::kCsv ? comparison_csv(comparison)
                                             : comparison_table(problem, comparison));
     outputs_.write_report([&] { return std::string(json); });
+    outputs_.write_page(
+        [&] { return html_page(problem, comparison, file_names(problem_.inputs())); });
     outputs_.finish("");
     if (comparison.overflow)
       console_.warn(overflow_warning(problem.semiring(), *comparison.overflow));

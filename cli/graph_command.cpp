@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "report/json_report.hpp"
+#include "report/page/page.hpp"
 #include "report/summary.hpp"
 
 namespace systolic::cli {
@@ -53,6 +54,7 @@ void define_graph(Command program, Console& console) {
   add_graph_flags(command, *job);
   add_machine_flags(command, job->machine);
   outputs->add_to(command);
+  outputs->add_page_flag(command);
   command.examples(
       "  systolic-sim graph apsp roads.edges --undirected --array 32x32\n"
       "  systolic-sim graph sssp roads.edges --path 0 5\n"
@@ -66,6 +68,7 @@ void define_graph(Command program, Console& console) {
     }
     if (result.route) print_route(*job, *result.route, console);
     outputs->write_report([&] { return json_report(*job, result); });
+    outputs->write_page([&] { return html_page(*job, result, file_names({job->graph.path})); });
     if (result.totals.overflow)
       console.warn(overflow_warning(*result.totals.semiring, "a path's value"));
     return outputs->finish(summary(*job, result), result.totals.checks);

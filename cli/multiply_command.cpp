@@ -1,9 +1,8 @@
-
-
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "matrix/error.hpp"
 #include "report/json_report.hpp"
+#include "report/page/page.hpp"
 #include "report/summary.hpp"
 
 namespace systolic::cli {
@@ -19,6 +18,7 @@ class MultiplyCommand {
     add_machine_flags(command, options_.machine);
     add_trace_flags(command);
     outputs_.add_to(command);
+    outputs_.add_page_flag(command);
   }
 
   int run() {
@@ -38,6 +38,9 @@ class MultiplyCommand {
 
     outputs_.write_result(result.c, problem.semiring().integer_infinities());
     outputs_.write_report([&] { return json_report(problem, result); });
+    outputs_.write_page([&] {
+      return html_page(problem, result, options_.traces.recording.get(), file_names(inputs));
+    });
     if (result.overflow) console_.warn(overflow_warning(problem.semiring(), *result.overflow));
     return outputs_.finish(summary(problem, result), result.checks);
   }
@@ -81,8 +84,14 @@ class MultiplyCommand {
       traces.gtkw = std::filesystem::path(*traces.vcd).replace_extension(".gtkw");
       if (!console_.quiet) traces.terminal = console_.terminal();
     }
-    if ((traces.ticks || traces.pes) && !traces.any()) {
-      throw InputError("a window needs a trace to apply to; add --trace, --vcd or --trace-events");
+    if (outputs_.wants_page()) traces.recording = std::make_shared<Recording>();
+    if (!traces.ticks && !traces.pes) return;
+    if (options_.machine.engine == EngineKind::kOpencl) {
+      throw InputError("opencl has no ticks or PEs to take a window of; use systemc, fast or rtl");
+    }
+    if (!traces.any() && !traces.recording) {
+      throw InputError(
+          "a window needs a trace to apply to; add --trace, --vcd, --trace-events or --html");
     }
   }
 

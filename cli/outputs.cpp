@@ -19,6 +19,11 @@ void Outputs::add_to(Command& command, bool with_report) {
   add_quiet_flag(command, console_);
 }
 
+void Outputs::add_page_flag(Command& command) {
+  command.option("--html", "FILE", "Write an interactive page, which opens with no network",
+                 [this](const std::string& path) { page_path_ = path; });
+}
+
 void Outputs::open(const Paths& inputs, Paths others) {
   format_ = format_for_output(result_path_);
   open_files(inputs, std::move(others));
@@ -27,10 +32,12 @@ void Outputs::open(const Paths& inputs, Paths others) {
 void Outputs::open_files(const Paths& inputs, Paths others) {
   others.push_back(result_path_);
   if (report_path_) others.push_back(*report_path_);
+  if (page_path_) others.push_back(*page_path_);
   check_outputs_are_distinct(others, inputs);
 
   result_.emplace(result_path_);
   if (report_path_) report_.emplace(*report_path_);
+  if (page_path_) page_.emplace(*page_path_);
 }
 
 OutputFile& Outputs::open_for_text(const Paths& inputs,
@@ -54,10 +61,16 @@ void Outputs::write_report(const std::function<std::string()>& make_report) {
   if (report_) report_->write(make_report());
 }
 
+void Outputs::write_page(const std::function<std::string()>& make_page) {
+  if (page_) page_->write(make_page());
+}
+
 int Outputs::finish(const std::string& summary, const CheckResults& checks) {
   console_.clear_progress();
   result_->flush();
+  if (page_) page_->flush();
   if (report_) report_->commit();
+  if (page_) page_->commit();
   const bool keeps_result = checks.all_agree() || result_->writes_in_place();
   if (keeps_result) result_->commit();
   console_.print(summary);
@@ -67,6 +80,14 @@ int Outputs::finish(const std::string& summary, const CheckResults& checks) {
   }
   if (!keeps_result) console_.error(fmt::format("{} was not written", result_path_.string()));
   return checks.all_agree() ? 0 : 1;
+}
+
+std::string file_names(const Paths& paths) {
+  std::vector<std::string> names;
+  for (const auto& path : paths) {
+    names.push_back(path == "-" ? "standard input" : path.filename().string());
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 void print_result(std::string_view text) {

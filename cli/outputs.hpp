@@ -6,21 +6,26 @@
 
 namespace systolic::cli {
 
-/// `--out` and `--report`. The files are opened before the work, so a wrong path shows at once.
+/// `--out`, `--report` and `--html`. The files are opened before the work, so a wrong path shows
+/// at once.
 class Outputs {
  public:
   explicit Outputs(Console& console) : console_(console) {}
 
   void add_to(Command& command, bool with_report = true);
+  /// Follows `add_to`, in a command that has a page.
+  void add_page_flag(Command& command);
   /// `others` are further files that the command will write.
   void open(const Paths& inputs, Paths others = {});
   /// For a result that is no matrix. `--out` may have one of `extensions`, or none.
   OutputFile& open_for_text(const Paths& inputs, const std::vector<std::string>& extensions);
 
   bool result_goes_to_file() const { return result_path_ != "-"; }
+  bool wants_page() const { return page_path_.has_value(); }
 
   void write_result(const Matrix& matrix, bool integer_infinities);
   void write_report(const std::function<std::string()>& make_report);
+  void write_page(const std::function<std::string()>& make_page);
 
   /// Commits the files, prints the summary and any disagreement, and returns the exit status.
   /// A result that a check disputes does not replace a file.
@@ -32,10 +37,15 @@ class Outputs {
   Console& console_;
   std::filesystem::path result_path_ = "-";
   std::optional<std::filesystem::path> report_path_;
+  std::optional<std::filesystem::path> page_path_;
   MatrixFormat format_ = MatrixFormat::kCsv;
   std::optional<OutputFile> result_;
   std::optional<OutputFile> report_;
+  std::optional<OutputFile> page_;
 };
+
+/// The inputs as a page names them: without their folders, since pages get passed on.
+std::string file_names(const Paths& paths);
 
 /// Writes text to standard output, with the same errors as any result.
 void print_result(std::string_view text);

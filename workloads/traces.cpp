@@ -72,8 +72,18 @@ PeWindow parse_pe_window(std::string_view text) {
 
 Traces::Traces(const TraceOptions& options, const EdgeStreams& streams, Index last_tick,
                const Messages& messages) {
-  if (!options.any()) return;
+  if (!options.any() && !options.recording) return;
   window_ = choose_window(options, streams.schedule().array(), last_tick);
+  if (options.any()) add_writers(options, streams, messages);
+  if (!options.recording) return;
+  auto recorder = std::make_unique<Recorder>(options.recording, window_);
+  if (observers_.empty()) window_ = recorder->window();
+  check_window(window_.pes, streams.schedule().array());
+  observers_.push_back(std::move(recorder));
+}
+
+void Traces::add_writers(const TraceOptions& options, const EdgeStreams& streams,
+                         const Messages& messages) {
   double bytes = (options.vcd ? estimate_vcd_bytes(streams, window_) : 0) +
                  (options.events ? estimate_event_bytes(streams, window_) : 0);
   if (options.terminal) {

@@ -9,6 +9,7 @@
 #include "sim/simulation.hpp"
 #include "sim/trace/terminal_drawing.hpp"
 #include "workloads/messages.hpp"
+#include "workloads/recording/recording.hpp"
 
 namespace systolic {
 
@@ -24,7 +25,10 @@ struct TraceOptions {
   std::optional<Range> ticks = std::nullopt;
   std::optional<PeWindow> pes = std::nullopt;
   bool allow_large = false;
+  /// Receives the start of the window, for `html_page`. An engine with no clock leaves it alone.
+  std::shared_ptr<Recording> recording = nullptr;
 
+  /// Whether anything is written; a recording does not count.
   bool any() const { return vcd || events || terminal; }
   std::vector<std::filesystem::path> paths() const;
 };
@@ -46,6 +50,9 @@ class Traces {
   void commit();
 
  private:
+  void add_writers(const TraceOptions& options, const EdgeStreams& streams,
+                   const Messages& messages);
+
   TraceWindow window_;
   bool draws_ = false;
   std::list<OutputFile> files_;

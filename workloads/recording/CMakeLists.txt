@@ -1,0 +1,1 @@
+target_sources(systolic_workloads PRIVATE activity.cpp recording.cpp)

@@ -1,0 +1,26 @@
+#pragma once
+
+// Self-contained HTML pages. In each, `source` says where the input came from, such as its files.
+//
+//     ProductOptions options;
+//     options.traces.recording = std::make_shared<Recording>();
+//     const ProductResult result = run_product(problem, options);
+//     const std::string page = html_page(problem, result, options.traces.recording.get());
+
+#include <string>
+#include <string_view>
+
+#include "workloads/compare.hpp"
+#include "workloads/graph/graph_job.hpp"
+#include "workloads/product.hpp"
+
+namespace systolic {
+
+/// Without a recording the page has totals, charts and matrices, and no array to step through.
+std::string html_page(const Problem& problem, const ProductResult& result,
+                      const Recording* recording = nullptr, std::string_view source = {});
+std::string html_page(const Problem& problem, const Comparison& comparison,
+                      std::string_view source = {});
+std::string html_page(const GraphJob& job, const GraphResult& result, std::string_view source = {});
+
+}  // namespace systolic

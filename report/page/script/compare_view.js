@@ -1,0 +1,67 @@
+// The page of `compare`: what is modelled and what is measured, never in one table or one colour.
+
+import { barChart } from "./bars.js";
+import { logAxis } from "./chart.js";
+import { html } from "./dom.js";
+import { costFacts, hardwareText, productText, semiringText, sizeText } from "./facts.js";
+import { prefixed, rounded } from "./format.js";
+import { card, factTiles, notice } from "./layout.js";
+import { figureColumn, sortableTable } from "./table.js";
+
+/** @param {number} seconds */
+function duration(seconds) {
+  return prefixed(seconds, "s");
+}
+
+/** @param {JsonReport} report */
+function matchNote({ matching_array: match, modelled, device }) {
+  if (!match) return null;
+  const peer = `this ${device.kind}'s quickest kernel (${match.backend})`;
+  const array = `modelled ${sizeText(match)} array at ${rounded(match.clock_mhz)} MHz`;
+  return notice(match.clock_mhz > modelled.clock_mhz
+    ? `No array at ${rounded(modelled.clock_mhz)} MHz would match ${peer}; a ${array} would.`
+    : `A ${array} would match ${peer}.`);
+}
+
+/** @param {JsonReport[]} backends */
+function backendTable(backends) {
+  return sortableTable(backends, [
+    { title: "Backend", text: (row) => row.backend },
+    { title: "Result", text: (row) => row.agreement },
+    figureColumn("Time", (row) => row.seconds, duration),
+    figureColumn("Rate", (row) => row.macs_per_second, (rate) => prefixed(rate, "MAC/s")),
+    figureColumn("Transfers", (row) => row.opencl && row.opencl.transfer_seconds, duration),
+    figureColumn("Compiling", (row) => row.opencl && row.opencl.compile_seconds, duration),
+    { title: "Remark", text: (row) => row.reason || row.difference || (row.opencl ? row.opencl.kernel : "") },
+  ]);
+}
+
+/**
+ * @param {PageData} data
+ * @returns {View}
+ */
+export function compareView({ report }) {
+  const { modelled, device } = report;
+  /** @type {JsonReport[]} */
+  const ran = report.measured.filter((/** @type {JsonReport} */ row) => !row.reason);
+  const axis = logAxis("time (logarithmic; shorter is quicker)",
+    [modelled, ...ran].flatMap((row) => [row.seconds / 2, row.seconds]), duration);
+  /** @type {(label: string, kind: string, row: JsonReport) => import("./bars.js").Bar} */
+  const bar = (label, kind, { seconds, macs_per_second: rate }) =>
+    ({ label, parts: [[kind, seconds]], text: duration(seconds), details: [kind, prefixed(rate, "MAC/s")] });
+
+  const how = `The ${hardwareText(modelled)}, at ${rounded(modelled.clock_mhz)} MHz. `
+    + "Its ticks are counted exactly and divided by the clock; no such hardware ran.";
+  const time = ["Time", duration(modelled.seconds), prefixed(modelled.macs_per_second, "MAC/s")];
+  const model = card({ id: "modelled", title: "Modelled", caption: how },
+    factTiles([time, ...costFacts(modelled)]), barChart([bar("the array", "modelled", modelled)], axis));
+
+  const what = "Wall time of the simulators and Eigen, and kernel time of OpenCL"
+    + `${device ? ` on ${device.name} (${device.kind})` : ""}. The scale is the same as above.`;
+  const measured = card({ id: "measured", title: "Measured", caption: what },
+    barChart(ran.map((row) => bar(row.backend, "measured", row)), axis),
+    html("h3", {}, report.agree ? "Every backend that ran agrees" : "Backends disagree"),
+    backendTable(report.measured));
+  return { title: `Every backend on ${productText(report)}`, subtitle: semiringText(report),
+    parts: [model, measured, matchNote(report)] };
+}

@@ -1,0 +1,134 @@
+// The JSON that report/page/*.cpp put in a page. Only the type checker reads this file.
+
+/** A count; as text where a JavaScript number would round it. */
+type Count = number | string;
+type Phase = "load" | "compute" | "drain" | "stall";
+type Child = Node | string | null | false | undefined;
+type Attributes = Record<string, string | number | boolean | undefined>;
+
+/** The keys of `--report`; docs/command-line.md lists them. */
+type JsonReport = Record<string, any>;
+
+interface PageData {
+  view: string;
+  source: string;
+  report: JsonReport;
+  warnings: string[];
+}
+
+interface ValuesData {
+  digits: string;
+  texts: string;
+}
+
+/** A rectangle of a matrix that is `rows` by `cols` in all. */
+interface MatrixData {
+  rows: number;
+  cols: number;
+  top: number;
+  left: number;
+  height: number;
+  width: number;
+  codes: string;
+}
+
+/** A value for each block of a grid that is `rows` by `cols` in all. */
+interface BlocksData {
+  rows: number;
+  cols: number;
+  block: number[];
+  values: (number | null)[];
+}
+
+interface FoldData {
+  index: number;
+  top: number;
+  left: number;
+  rows: number;
+  cols: number;
+  /** Schedule ticks at which its load, compute and drain begin, and at which it ends. */
+  edges: number[];
+}
+
+/** A frame is the state after a tick that is no stall. Schedule ticks count only such ticks. */
+interface RecordingData {
+  firstTick: number;
+  lastTick: number;
+  top: number;
+  left: number;
+  rows: number;
+  cols: number;
+  frameTicks: number[];
+  firstScheduleTick: number;
+  phases: Phase[];
+  /** Codes by frame, row and column; for `flags` a digit: 1 `acc_present`, 2 `done`. */
+  registers: Record<"a" | "b" | "acc" | "shadow" | "transit" | "flags", string>;
+  /** Codes by frame and port, going on for `depth` frames after the last. */
+  queues: { depth: number; west: string; north: string };
+  streamLength: number;
+  /** The fold and step that last entered the array, by schedule tick from `firstEntryTick`. */
+  slots: (number[] | null)[];
+  firstEntryTick: number;
+  folds: FoldData[];
+  /** For each entry of C in the page, the schedule tick of its last product. */
+  finishingTicks: number[];
+}
+
+/** The ticks up to `end` since the stretch before. */
+interface Stretch extends Record<Phase, number> {
+  end: number;
+  macs: number;
+}
+
+interface OverviewData {
+  stretches: Stretch[];
+  wholeTicks: number;
+  macs: BlocksData;
+}
+
+interface RunData extends PageData {
+  values: ValuesData;
+  a: MatrixData;
+  b: MatrixData;
+  c: MatrixData;
+  picture?: BlocksData;
+  recording?: RecordingData;
+  overview?: OverviewData;
+}
+
+interface GraphData extends PageData {
+  values: ValuesData;
+  result: MatrixData;
+  picture?: BlocksData;
+}
+
+/** The product A[i][s]·B[s][j]. */
+interface Term {
+  i: number;
+  s: number;
+  j: number;
+}
+
+interface Place {
+  row: number;
+  col: number;
+}
+
+interface Axis {
+  title: string;
+  low: number;
+  high: number;
+  log?: boolean;
+  /** Marks fall on whole numbers only. */
+  whole?: boolean;
+  /** A vertical axis that grows downwards. */
+  down?: boolean;
+  format?: (value: number) => string;
+}
+
+/** What a view puts on the page. */
+interface View {
+  title: string;
+  subtitle: string;
+  parts: Child[];
+}

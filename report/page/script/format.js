@@ -1,0 +1,69 @@
+// Numbers as text.
+
+/**
+ * Every digit, in groups.
+ * @param {Count} count
+ */
+export function grouped(count) {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/**
+ * @param {Count} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {number} value */
+export function rounded(value) {
+  const size = Math.abs(value);
+  const near = Number(value.toPrecision(3));
+  if (size !== 0 && (size < 1e-4 || size >= 1e9)) return near.toExponential().replace("e+", "e");
+  return size >= 1000 ? grouped(Math.round(value)) : String(near);
+}
+
+/** @param {number} share */
+export function percent(share) {
+  return `${rounded(100 * share)}%`;
+}
+
+const PREFIXES = ["p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E"];
+
+/**
+ * Three digits and an SI prefix.
+ * @param {Count} quantity
+ * @param {string} unit
+ */
+export function prefixed(quantity, unit = "") {
+  const value = Number(Number(quantity).toPrecision(3));
+  const least = unit ? -4 : 0;
+  const wanted = value === 0 ? 0 : Math.floor(Math.log10(Math.abs(value)) / 3 + 1e-9);
+  const power = Math.min(Math.max(wanted, least), 6);
+  return `${rounded(value / 1000 ** power)}${unit ? " " : ""}${PREFIXES[power + 4]}${unit}`;
+}
+
+/** @param {number} picojoules */
+export function joules(picojoules) {
+  return prefixed(picojoules * 1e-12, "J");
+}
+
+/**
+ * A value in at most `room` characters, with as many digits as fit.
+ * @param {string} text
+ * @param {number} room
+ */
+export function shortened(text, room) {
+  const value = Number(text);
+  if (text.length <= room || !Number.isFinite(value)) return text;
+  for (let digits = Math.min(room, 16); digits > 0; digits--) {
+    const near = Number(value.toPrecision(digits));
+    const plain = String(near);
+    const fitting = [plain, plain.replace(/^(-?)0\./, "$1."), near.toExponential()]
+      .map((form) => form.replace("e+", "e"))
+      .find((form) => form.length <= room);
+    if (fitting && Number.isFinite(near)) return fitting;
+  }
+  return value !== 0 && Math.abs(value) < 1 ? "~0" : "…";
+}

@@ -1,0 +1,29 @@
+// The page of a graph algorithm: its cost on the array, and its result.
+
+import { costFacts, engineFact, hardwareText, semiringText } from "./facts.js";
+import { counted, grouped } from "./format.js";
+import { pictureCard } from "./heat_map.js";
+import { card, cardRow, factTiles, notice } from "./layout.js";
+import { MatrixView } from "./matrix_view.js";
+import { ValueTable } from "./values.js";
+
+/**
+ * @param {GraphData} data
+ * @returns {View}
+ */
+export function graphView({ report, result, picture, values }) {
+  const { algorithm, vertices, edges, products, path } = report;
+  const matrix = new MatrixView("Result", result, new ValueTable(values), { mostRows: 16 });
+  const size = `${grouped(vertices)} ${vertices === 1 ? "vertex" : "vertices"}`;
+  const setting = [report.semiring && semiringText(report), report.array && hardwareText(report)];
+  return {
+    title: `${algorithm} on ${size} and ${counted(edges, "directed edge")}`,
+    subtitle: setting.filter(Boolean).join(" · "),
+    parts: [
+      factTiles([["Products", grouped(products), "of matrices"], ...costFacts(report), engineFact(report)]),
+      path && notice(path.length > 0 ? `A shortest route: ${path.join(" → ")}` : "There is no route."),
+      cardRow(card({ id: "result", title: "Values", wide: true }, matrix.element),
+        picture && pictureCard("The result", picture)),
+    ],
+  };
+}

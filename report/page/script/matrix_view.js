@@ -1,0 +1,149 @@
+// A matrix of any size: only the cells in sight exist, and scrolling changes which those are.
+
+import { html, responsive, times } from "./dom.js";
+import { grouped, shortened } from "./format.js";
+import { explain } from "./tooltip.js";
+import { ABSENT, longestText } from "./values.js";
+
+const CELL = { height: 21, letter: 7.4, padding: 11 };
+
+/** @typedef {(row: number, col: number, stored: string) => {text: string, state: string}} Painter */
+
+export class MatrixView {
+  /**
+   * @param {string} name
+   * @param {MatrixData} data
+   * @param {import("./values.js").ValueTable} values
+   * @param {{mostRows: number, longest?: number}} room `longest` counts characters of any values
+   *   that a painter will show besides the stored ones.
+   */
+  constructor(name, data, values, { mostRows, longest = 1 }) {
+    this.name = name;
+    this.data = data;
+    this.stored = values.list(data.codes);
+    this.longest = Math.max(longestText(this.stored), longest);
+    this.mostRows = mostRows;
+    /** Characters in a cell. */
+    this.room = Infinity;
+    /** @type {Painter} */
+    this.paint = (row, col, text) => ({ text, state: "" });
+    this.first = { row: 0, col: 0 };
+    this.sight = { row: 0, col: 0 };
+    this.table = html("table");
+    this.scroller = html("div", { class: "scroller", tabindex: -1 });
+    this.scroller.addEventListener("scroll", () => this.obeyScroll());
+    explain(this.table, (event) => this.describe(/** @type {HTMLElement} */ (event.target)));
+    this.box = responsive((width) => this.build(width));
+
+    const { rows, cols, top, left, height, width } = data;
+    const part = height * width < rows * cols
+      ? `; the page holds rows ${top}–${top + height - 1}, columns ${left}–${left + width - 1}` : "";
+    const kind = name.length === 1 ? name.toLowerCase() : "c";
+    this.element = html("figure", { id: `matrix-${name.toLowerCase()}`, class: `matrix ${kind}` },
+      html("figcaption", {}, html("b", {}, name), `${grouped(rows)}×${grouped(cols)}${part}`),
+      rows * cols > 0 ? this.box : html("p", { class: "caption" }, "No entries."));
+  }
+
+  /** @param {number} width */
+  build(width) {
+    const { data, sight } = this;
+    const letters = Math.max(Math.min(this.longest, this.room), String(data.left + data.width).length);
+    const cell = Math.max(letters * CELL.letter + CELL.padding, 24);
+    const ruler = String(data.top + data.height).length * CELL.letter + CELL.padding;
+    sight.col = Math.min(data.width, Math.max(Math.floor((width - ruler - 12) / cell), 1));
+    sight.row = Math.min(data.height, this.mostRows);
+    const rem = (/** @type {number} */ length) => `${length / 16}rem`;
+    const size = (/** @type {number[]} */ [rows, cols, barX, barY]) =>
+      `width:${rem(ruler + cols * cell + barX)};height:${rem((rows + 1) * CELL.height + barY)};`;
+    const [down, across] = [sight.row < data.height, sight.col < data.width];
+    const overflow = `overflow:${across ? "scroll" : "hidden"} ${down ? "scroll" : "hidden"}`;
+    this.scroller.style.cssText = size([sight.row, sight.col, down ? 12 : 0, across ? 12 : 0]) + overflow;
+    this.table.style.cssText = size([sight.row, sight.col, 0, 0]);
+    this.table.replaceChildren(...times(sight.row + 1, (row) => html("tr", {},
+      html("th", { style: `width:${rem(ruler)}` }), ...times(sight.col, () => html(row ? "td" : "th")))));
+    this.scroller.replaceChildren(html("div", { style: size([data.height, data.width, 0, 0]) }, this.table));
+    this.moveTo(this.first);
+    // The scroller can only be moved once it is back on the page.
+    queueMicrotask(() => this.moveTo(this.first));
+    return this.scroller;
+  }
+
+  obeyScroll() {
+    const { scrollTop, scrollLeft } = this.scroller;
+    const pitch = this.scrollPitch();
+    const first = { row: Math.round(scrollTop / pitch.row) || 0, col: Math.round(scrollLeft / pitch.col) || 0 };
+    if (first.row === this.first.row && first.col === this.first.col) return;
+    this.first = first;
+    this.fill();
+  }
+
+  /** Pixels of scrolling to a row and to a column. */
+  scrollPitch() {
+    const { scrollHeight, clientHeight, scrollWidth, clientWidth } = this.scroller;
+    return { row: (scrollHeight - clientHeight) / (this.data.height - this.sight.row),
+      col: (scrollWidth - clientWidth) / (this.data.width - this.sight.col) };
+  }
+
+  /** @param {Place} first From the corner of what the page holds. */
+  moveTo({ row, col }) {
+    const { data, sight } = this;
+    this.first = { row: Math.max(Math.min(row, data.height - sight.row), 0),
+      col: Math.max(Math.min(col, data.width - sight.col), 0) };
+    this.fill();
+    if (sight.row === data.height && sight.col === data.width) return;
+    const pitch = this.scrollPitch();
+    this.scroller.scrollTo(this.first.col * pitch.col, this.first.row * pitch.row);
+  }
+
+  /**
+   * @param {Painter} paint
+   * @param {Place} [focus] An entry to keep in sight.
+   */
+  show(paint, focus) {
+    this.paint = paint;
+    const { data, sight, first } = this;
+    const follow = (/** @type {number[]} */ [wanted, from, count]) =>
+      wanted >= from && wanted < from + count ? from : wanted - Math.floor(count / 2);
+    const goal = focus && { row: follow([focus.row - data.top, first.row, sight.row]),
+      col: follow([focus.col - data.left, first.col, sight.col]) };
+    if (goal && (goal.row !== first.row || goal.col !== first.col)) this.moveTo(goal);
+    else this.fill();
+  }
+
+  /**
+   * @param {number} row Among the cells in sight, like `col`.
+   * @param {number} col
+   */
+  entry(row, col) {
+    const { data, first } = this;
+    const stored = this.stored[(first.row + row) * data.width + first.col + col];
+    const at = { row: data.top + first.row + row, col: data.left + first.col + col };
+    return { ...at, ...this.paint(at.row, at.col, stored) };
+  }
+
+  fill() {
+    const { rows } = this.table;
+    const write = (/** @type {Element} */ cell, /** @type {string} */ text) => {
+      if (cell.textContent !== text) cell.textContent = text;
+    };
+    for (let row = 0; row < this.sight.row; row++) {
+      for (let col = 0; col < this.sight.col; col++) {
+        const entry = this.entry(row, col);
+        const cell = rows[row + 1].cells[col + 1];
+        const text = shortened(entry.text, this.room);
+        write(cell, text);
+        cell.className = `${entry.state} ${text === ABSENT ? "absent" : text === entry.text ? "" : "rounded"}`;
+        if (col === 0) write(rows[row + 1].cells[0], String(entry.row));
+        if (row === 0) write(rows[0].cells[col + 1], String(entry.col));
+      }
+    }
+  }
+
+  /** @param {HTMLElement} cell */
+  describe(cell) {
+    if (!(cell instanceof HTMLTableCellElement) || cell.tagName !== "TD") return null;
+    const { rowIndex } = /** @type {HTMLTableRowElement} */ (cell.parentElement);
+    const { row, col, text } = this.entry(rowIndex - 1, cell.cellIndex - 1);
+    return [`${this.name}[${row}][${col}]`, text === ABSENT ? "absent" : text || "not begun"];
+  }
+}

@@ -1,0 +1,126 @@
+// The page of one product.
+
+import { html } from "./dom.js";
+import { costFacts, engineFact, hardwareText, productText, semiringText, sizeText } from "./facts.js";
+import { counted, grouped, percent, prefixed } from "./format.js";
+import { heatMap, pictureCard } from "./heat_map.js";
+import { PHASES, card, cardRow, factTiles, legend, notice } from "./layout.js";
+import { MatrixView } from "./matrix_view.js";
+import { Playback } from "./playback.js";
+import { Player, obeyKeysAndAddress } from "./player.js";
+import { stageParts } from "./stage.js";
+import { recordedTimeline, wholeTimeline } from "./timeline.js";
+import { ValueTable } from "./values.js";
+
+/** @param {JsonReport} report */
+function runFacts(report) {
+  const { array, opencl, device } = report;
+  const [ticks, utilization, ...memory] = costFacts(report);
+  return factTiles([ticks, utilization,
+    array && ["Folds", grouped(report.folds), `mapping efficiency ${percent(report.mapping_efficiency)}`],
+    ...memory,
+    opencl && ["Kernel", opencl.kernel, `${counted(opencl.chunks, "chunk")} on a ${device.kind}`],
+    opencl && ["Kernel time", prefixed(opencl.kernel_seconds, "s"),
+      `transfers ${prefixed(opencl.transfer_seconds, "s")}, compiling ${prefixed(opencl.compile_seconds, "s")}`],
+    engineFact(report)]);
+}
+
+/**
+ * What the page leaves out, and how to get it.
+ * @param {RunData} data
+ */
+function runNotes({ report, recording, overview }) {
+  if (!report.array) {
+    return ["OpenCL gives values and has no ticks, so there is no array to watch. "
+      + "Run with --engine systemc, fast or rtl for that."];
+  }
+  if (report.folds === 0) return ["The product is empty: nothing is clocked, and every output is the semiring's zero."];
+  const notes = report.complete ? []
+    : [`The run was stopped after tick ${grouped(report.ticks.total)}, before the product was complete.`];
+  if (!recording) return [...notes, "The run was not recorded, so there is no array to step through."];
+  if (!overview) return notes;
+  const { firstTick, lastTick, top, left, rows, cols } = recording;
+  const pes = rows * cols === report.array.rows * report.array.cols ? ""
+    : ` of the PEs in rows ${top}–${top + rows - 1} and columns ${left}–${left + cols - 1}`;
+  return [...notes, `This page plays a window of the run: ticks ${grouped(firstTick)}–${grouped(lastTick)}${pes}. `
+    + "The heat maps and “The whole run” cover all of it. --trace-ticks and --trace-pes move the window."];
+}
+
+/**
+ * @param {BlocksData} macs
+ * @param {number} ticks
+ * @param {string} caption
+ */
+function utilizationCard(macs, ticks, caption) {
+  const { rows, cols, block } = macs;
+  const across = Math.ceil(cols / block[1]);
+  const values = macs.values.map((count, index) => {
+    const height = Math.min(block[0], rows - Math.floor(index / across) * block[0]);
+    const width = Math.min(block[1], cols - (index % across) * block[1]);
+    return Number(count) / (height * width * Math.max(ticks, 1));
+  });
+  const blocks = block[0] * block[1] > 1 ? ` A cell is ${sizeText({ rows: block[0], cols: block[1] })} PEs.` : "";
+  return card({ id: "utilization", title: "Utilization by PE", caption: caption + blocks },
+    heatMap({ ...macs, values }, { title: "utilization", low: 0, high: 1, format: percent }));
+}
+
+function phaseLegend() {
+  return legend(PHASES.map((phase) => [phase, phase]));
+}
+
+/** @param {RunData} data */
+function overviewCards({ report, overview, recording, picture }) {
+  if (!overview) return picture && cardRow(pictureCard("C", picture));
+  const caption = `Averages over stretches of ${counted(overview.stretches[0].end, "tick")}.`
+    + (recording ? " The outline is the window that plays." : "");
+  return cardRow(
+    card({ id: "overview", title: "The whole run", caption, wide: true }, phaseLegend(),
+      ...wholeTimeline(overview.stretches, report.array.rows * report.array.cols, recording)),
+    utilizationCard(overview.macs, overview.wholeTicks, report.complete
+      ? "The share of all ticks on which a PE multiplies." : "For the complete product, without stalls."),
+    picture && pictureCard("C", picture));
+}
+
+/**
+ * @param {RunData} data
+ * @param {RecordingData} recording
+ * @param {ValueTable} values
+ */
+function playingCards(data, recording, values) {
+  const playback = new Playback(recording, data.report, values);
+  const player = new Player(playback);
+  const { transport, array, beside, inspector } = stageParts(data, values, player);
+  const timeline = card({ id: "timeline", title: data.overview ? "The window, fold by fold" : "Timeline",
+    caption: "Click or drag to go to a tick.", wide: true }, phaseLegend(), ...recordedTimeline(player));
+  const { rows, cols } = recording;
+  const utilization = !data.overview && utilizationCard({ rows, cols, block: [1, 1], values: playback.macs },
+    player.last, "The share of all ticks on which a PE multiplies.");
+  obeyKeysAndAddress(player);
+  return html("div", { class: "playing" }, transport,
+    html("div", { class: "workbench" }, array, beside, inspector), cardRow(timeline, utilization));
+}
+
+/**
+ * @param {RunData} data
+ * @param {ValueTable} values
+ */
+function stillMatrices({ a, b, c }, values) {
+  return card({ id: "matrices", title: "Matrices" }, html("div", { class: "matrices" },
+    ...Object.entries({ A: a, B: b, C: c }).map(([name, matrix]) =>
+      new MatrixView(name, matrix, values, { mostRows: 12 }).element)));
+}
+
+/**
+ * @param {RunData} data
+ * @returns {View}
+ */
+export function runView(data) {
+  const { report, recording } = data;
+  const values = new ValueTable(data.values);
+  return {
+    title: productText(report),
+    subtitle: `${semiringText(report)} · ${report.array ? hardwareText(report) : report.device.name}`,
+    parts: [runFacts(report), ...runNotes(data).map((note) => notice(note)),
+      recording ? playingCards(data, recording, values) : stillMatrices(data, values), overviewCards(data)],
+  };
+}
