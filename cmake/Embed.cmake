@@ -29,5 +29,8 @@ function(systolic_embed target namespace function)
       -DFUNCTION=${function} -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     DEPENDS ${files} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     VERBATIM)
+  # TARGET may belong to another folder, which would not see the rule.
+  add_custom_target(${target}_${function} DEPENDS ${output})
+  add_dependencies(${target} ${target}_${function})
   target_sources(${target} PRIVATE ${output})
 endfunction()
