@@ -5,6 +5,7 @@
 #include <systemc>
 
 #include "sim/clocked/grid.hpp"
+#include "sim/systemc/netlist.hpp"
 
 namespace systolic {
 
@@ -32,45 +33,52 @@ struct PeWiring {
 };
 
 /// One multiply-accumulate PE.
-class PeModule : public sc_core::sc_module {
+class PeModule : public ClockedModule<PeModule> {
  public:
-  sc_core::sc_in<bool> clk{"clk"};
+  PeModule(const sc_core::sc_module_name& name, Netlist& netlist, PeWiring& wiring)
+      : ClockedModule(name, netlist),
+        wiring_(wiring),
+        registers_(reset_registers(wiring.semiring)) {}
+
+  const PeRegisters& registers() const { return registers_; }
+  const ColumnLink& south_link() const { return south_->read(); }
+
+  void on_clock() {
+    if (stall_->read()) return;
+    if (registers_.will_multiply()) {
+      count_product(wiring_.activity.products, wiring_.semiring, registers_.a, registers_.b);
+    }
+    clock_edge(registers_, west_->read(), north_->read(), wiring_.mode, wiring_.semiring);
+    east_->write(east_output(registers_, wiring_.mode));
+    const ColumnLink link = south_output(registers_, wiring_.mode);
+    south_->write(link);
+    wiring_.activity.any_sum_ready |= link.sum_ready;
+  }
+
+ private:
+  /// Going through a port costs a cache line and a virtual call, so each is followed just once.
+  void end_of_elaboration() override {
+    stall_ = &signal_at<bool>(stall);
+    west_ = &signal_at<RowLink>(west);
+    north_ = &signal_at<ColumnLink>(north);
+    east_ = &signal_at<RowLink>(east);
+    south_ = &signal_at<ColumnLink>(south);
+  }
+
+  PeWiring& wiring_;
+  const Signal<bool>* stall_ = nullptr;
+  const Signal<RowLink>* west_ = nullptr;
+  const Signal<ColumnLink>* north_ = nullptr;
+  Signal<RowLink>* east_ = nullptr;
+  Signal<ColumnLink>* south_ = nullptr;
+  PeRegisters registers_;
+
+ public:
   sc_core::sc_in<bool> stall{"stall"};  ///< Every register keeps its value.
   sc_core::sc_in<RowLink> west{"west"};
   sc_core::sc_in<ColumnLink> north{"north"};
   sc_core::sc_out<RowLink> east{"east"};
   sc_core::sc_out<ColumnLink> south{"south"};
-
-  SC_HAS_PROCESS(PeModule);
-
-  PeModule(const sc_core::sc_module_name& name, PeWiring& wiring)
-      : sc_module(name), wiring_(wiring), registers_(reset_registers(wiring.semiring)) {
-    SC_METHOD(on_clock);
-    sensitive << clk.pos();
-    dont_initialize();
-    process_ = sc_core::sc_get_last_created_process_handle();
-  }
-
-  const PeRegisters& registers() const { return registers_; }
-  /// A process that outlives its module joins a list that is searched for each one.
-  void kill_process() { process_.kill(); }
-
- private:
-  void on_clock() {
-    if (stall.read()) return;
-    if (registers_.will_multiply()) {
-      count_product(wiring_.activity.products, wiring_.semiring, registers_.a, registers_.b);
-    }
-    clock_edge(registers_, west.read(), north.read(), wiring_.mode, wiring_.semiring);
-    east.write(east_output(registers_, wiring_.mode));
-    const ColumnLink link = south_output(registers_, wiring_.mode);
-    south.write(link);
-    wiring_.activity.any_sum_ready |= link.sum_ready;
-  }
-
-  PeWiring& wiring_;
-  PeRegisters registers_;
-  sc_core::sc_process_handle process_;
 };
 
 }  // namespace systolic

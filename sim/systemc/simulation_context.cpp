@@ -12,7 +12,8 @@ extern "C" __attribute__((weak)) int sc_main(int /*argc*/, char** /*argv*/) {
 namespace systolic {
 namespace {
 
-std::mutex kernel_mutex;
+// Recursive, since a user's PE may run a simulation of its own.
+std::recursive_mutex kernel_mutex;
 
 }  // namespace
 

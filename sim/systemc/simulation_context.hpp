@@ -19,7 +19,7 @@ class SimulationContext {
     Turn& operator=(const Turn&) = delete;
 
    private:
-    std::scoped_lock<std::mutex> lock_;
+    std::scoped_lock<std::recursive_mutex> lock_;
     sc_core::sc_simcontext* previous_;
   };
 

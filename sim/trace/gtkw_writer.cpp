@@ -51,6 +51,7 @@ void write_gtkw(OutputFile& file, const std::filesystem::path& vcd, const EdgeSt
   // The line that starts with a star sets the zoom, here to a dozen ticks or so, and no markers.
   file.write(fmt::format("[timestart] {}\n[size] 1400 900\n*-4.6 -1\n[treeopen] array.\n",
                          window.ticks.begin * kVcdTickTime));
+  for (const VcdSignal& signal : vcd_clock_signals()) write_signal(file, "array", signal);
   for (const VcdSignal& signal : vcd_array_signals()) write_signal(file, "array", signal);
 
   const auto signals = vcd_pe_signals(streams.problem().semiring(), streams.schedule().mode());

@@ -14,15 +14,17 @@ double busy_pe_ticks(const Schedule& schedule, const TraceWindow& window) {
 }
 
 /// The mean length of an operand's value in a VCD, from a sample.
-double operand_length(const Matrix& operand, const VcdSignal& signal) {
+double operand_length(const Matrix& operand) {
+  const VcdSignal signal = VcdSignal::of("", operand.dtype());
   const Index samples = std::min<Index>(operand.size(), 509);
-  std::string text;
+  std::array<char, VcdSpelling::kRoom> text{};
+  Index length = 0;
   for (Index sample = 0; sample < samples; ++sample) {
     const Index index = sample * operand.size() / samples;
-    append_vcd_value(text, signal, operand.word({index / operand.cols(), index % operand.cols()}),
-                     true);
+    const Word value = operand.word({index / operand.cols(), index % operand.cols()});
+    length += VcdSpelling().write(text.data(), signal, value, true) - text.data();
   }
-  return samples == 0 ? 0 : real(std::ssize(text)) / real(samples);
+  return samples == 0 ? 0 : real(length) / real(samples);
 }
 
 }  // namespace
@@ -33,8 +35,8 @@ double estimate_vcd_bytes(const EdgeStreams& streams, const TraceWindow& window)
   constexpr double kBytesPerTick = 50;
   const Problem& problem = streams.problem();
   const auto signals = vcd_pe_signals(problem.semiring(), streams.schedule().mode());
-  const double a = operand_length(problem.a(), signals.front());
-  const double b = operand_length(problem.b(), signals.front());
+  const double a = operand_length(problem.a());
+  const double b = operand_length(problem.b());
   const DType sum_dtype = problem.semiring().sum_encoding().dtype;
   const double longest_sum = is_float(sum_dtype) ? 21 : bit_width(sum_dtype) + 2;
   const double sum = std::min(std::max(a, b) + 10, longest_sum);
