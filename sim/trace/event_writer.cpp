@@ -44,11 +44,15 @@ Word EventWriter::sum_before(const Snapshot& before, Index row, Index col) const
 }
 
 void EventWriter::append_value(std::string_view key, Word word, Encoding encoding) {
-  // JSON has no infinity or NaN, so those are strings.
+  line_.append(",\"").append(key).append("\":");
+  append_json_number(line_, word, encoding);
+}
+
+void append_json_number(std::string& text, Word word, Encoding encoding) {
   const std::string_view quote_mark = std::isfinite(to_double(word, encoding)) ? "" : "\"";
-  line_.append(",\"").append(key).append("\":").append(quote_mark);
-  append_number(line_, word, encoding);
-  line_ += quote_mark;
+  text += quote_mark;
+  append_number(text, word, encoding);
+  text += quote_mark;
 }
 
 }  // namespace systolic

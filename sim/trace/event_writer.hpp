@@ -8,6 +8,9 @@
 
 namespace systolic {
 
+/// JSON has no infinity or NaN, so those are strings.
+void append_json_number(std::string& text, Word word, Encoding encoding);
+
 /// One JSON line for each product: the tick, the PE, its inputs and its sum before and after.
 class EventWriter final : public Observer {
  public:
