@@ -31,7 +31,7 @@ Record cost_fields(const NetworkCost& cost, std::optional<double> clock_mhz) {
       {"compute_ticks", ticks.compute},
       {"drain_ticks", ticks.drain},
       {"folds", cost.folds},
-      {"mapping_efficiency", std::min(busy / real(cost.streaming_ticks), 1.0)},
+      {"mapping_efficiency", busy / real(cost.streaming_ticks)},
       {"sram_a_reads", sram.a_reads},
       {"sram_b_reads", sram.b_reads},
       {"sram_c_writes", sram.c_writes},

@@ -35,11 +35,12 @@ Index capped(__int128_t ticks) {
   return static_cast<Index>(std::min<__int128_t>(ticks, StagePlan::kTooLong));
 }
 
-/// Searches for the highest bandwidth at which the quickest plan stalls between stages. Stalls
-/// only shrink as bandwidth grows, so the two ends of a range often settle all of it.
-class StallSearch {
+/// A plan is smooth at a bandwidth if it has no stall between stages. This searches for the least
+/// bandwidth at which the quickest plan is. Stalls only shrink as bandwidth grows, so the two ends
+/// of a range often rule out all of it.
+class SmoothSearch {
  public:
-  StallSearch(const std::vector<StagePlan>& plans, Index latency)
+  SmoothSearch(const std::vector<StagePlan>& plans, Index latency)
       : plans_(plans), latency_(latency) {
     for (const StagePlan& plan : plans) needs_.push_back(plan.bandwidth_needed(latency));
   }
@@ -52,40 +53,28 @@ class StallSearch {
         std::min(std::ceil(highest), static_cast<double>(StagePlan::kTooLong)));
   }
 
-  /// 0 if there is none from `low` to `high`.
-  Index highest_that_stalls(Index low, Index high) const {
-    if (never_stalls(low, high)) return 0;
+  std::optional<Index> least_within(Index low, Index high) const {
+    if (is_rough_throughout(low, high)) return std::nullopt;
     if (low == high) return low;
-    // Ranges are split by ratio while they are wide, since the answer is near their low end.
-    const auto root =
-        static_cast<Index>(std::sqrt(static_cast<double>(low) * static_cast<double>(high)));
-    const Index middle = high / 4 > low ? root : low + (high - low) / 2;
-    const Index above = highest_that_stalls(middle + 1, high);
-    return above > 0 ? above : highest_that_stalls(low, middle);
+    // A wide range is split by ratio, since the answer is near its low end.
+    const double root = std::sqrt(static_cast<double>(low) * static_cast<double>(high));
+    const Index middle = high / 4 > low ? static_cast<Index>(root) : low + (high - low) / 2;
+    const auto below = least_within(low, middle);
+    return below ? below : least_within(middle + 1, high);
   }
 
  private:
-  MemorySystem channel(Index bandwidth) const {
-    return {std::nullopt, static_cast<double>(bandwidth), latency_};
-  }
-  bool is_smooth(std::size_t plan, Index bandwidth) const {
-    return needs_[plan] && *needs_[plan] <= bandwidth;
-  }
-
-  bool never_stalls(Index low, Index high) const {
-    std::optional<Index> best;
+  bool is_rough_throughout(Index low, Index high) const {
+    Index best_rough = std::numeric_limits<Index>::max() - 1;
+    Index best_smooth = best_rough + 1;
     for (std::size_t plan = 0; plan < plans_.size(); ++plan) {
-      if (!is_smooth(plan, low)) continue;
-      const Index stalls = plans_[plan].stalls(channel(low)).total();
-      best = std::min(best.value_or(stalls), stalls);
+      const bool can_be_smooth = needs_[plan].value_or(high + 1) <= high;
+      const MemorySystem channel{std::nullopt, static_cast<double>(can_be_smooth ? high : low),
+                                 latency_};
+      Index& best = can_be_smooth ? best_smooth : best_rough;
+      best = std::min(best, plans_[plan].stalls(channel).total());
     }
-    if (!best) return false;
-    for (std::size_t plan = 0; plan < plans_.size(); ++plan) {
-      if (is_smooth(plan, low)) continue;
-      const Index last_rough = needs_[plan] ? std::min(high, *needs_[plan] - 1) : high;
-      if (plans_[plan].stalls(channel(last_rough)).total() < *best) return false;
-    }
-    return true;
+    return best_rough < best_smooth;
   }
 
   const std::vector<StagePlan>& plans_;
@@ -165,11 +154,10 @@ Index stall_after(const Demand& demand, const Stages& stages, Index stage,
                  stages.time(stage).size());
 }
 
-std::optional<Index> stall_free_bandwidth(const std::vector<StagePlan>& plans, Index latency) {
-  const StallSearch search(plans, latency);
-  const Index highest = search.highest_of_interest();
-  const Index stalling = search.highest_that_stalls(1, highest);
-  return stalling == highest ? std::nullopt : std::optional(stalling + 1);
+std::optional<Index> stall_free_bandwidth(const std::vector<StagePlan>& plans, Index latency,
+                                          Index at_least) {
+  const SmoothSearch search(plans, latency);
+  return search.least_within(at_least, std::max(search.highest_of_interest(), at_least));
 }
 
 const StagePlan& quickest_plan(const std::vector<StagePlan>& plans, const MemorySystem& memory) {

@@ -9,8 +9,8 @@ namespace {
 
 /// A number whose order of magnitude is as random as its digits.
 Index up_to(Random& random, Index most) {
-  return between(random, 0,
-                 std::max<Index>(most >> between(random, 0, std::bit_width(Word(most))), 1));
+  const auto bits = static_cast<Index>(std::bit_width(static_cast<Word>(most)));
+  return between(random, 0, std::max<Index>(most >> between(random, 0, bits), 1));
 }
 
 struct MemoryCase {
@@ -149,8 +149,9 @@ RC_GTEST_PROP(MemoryLaws, TheStallFreeBandwidthIsTheLeastThatStallsOnlyAtTheEnds
       return;
     }
     RC_ASSERT(stalls_at(*needed) == 0);
-    RC_ASSERT(stalls_at(*needed + up_to(random, 4 * *needed)) == 0);
-    if (*needed > 1) RC_ASSERT(stalls_at(*needed - 1) > 0);
+    if (*needed == 1) return;
+    RC_ASSERT(stalls_at(*needed - 1) > 0);
+    RC_ASSERT(stalls_at(between(random, 1, *needed - 1)) > 0);
   });
 }
 

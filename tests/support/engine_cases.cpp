@@ -59,7 +59,7 @@ std::string describe(const EdgeStreams& streams) {
 std::string first_difference(Engine& engine, std::unique_ptr<Engine> partner, Random& random,
                              Index stride) {
   Lockstep lockstep(std::move(partner));
-  const Index total = engine.schedule().total_ticks();
+  const Index total = engine.total_ticks();
   for (;; engine.advance(between(random, 1, stride))) {
     lockstep.compare_registers(engine.name(), engine.snapshot());
     lockstep.compare_outcome(engine);
@@ -71,7 +71,7 @@ std::string first_difference(Engine& engine, std::unique_ptr<Engine> partner, Ra
 }
 
 Matrix finish(Engine& engine) {
-  engine.advance(engine.schedule().total_ticks());
+  engine.advance(engine.total_ticks());
   return engine.result();
 }
 

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "sim/checks/direct_convolution.hpp"
+#include "sim/memory/memory_model.hpp"
 #include "tests/support/engine_cases.hpp"
 #include "tests/support/property.hpp"
 #include "workloads/formats/layer_list.hpp"
@@ -118,6 +119,25 @@ TEST(Network, TheBestDataflowIsTheQuickestForEachLayer) {
   for (std::size_t index = 0; index < layers.size(); ++index) {
     EXPECT_EQ(best.layers[index].counts.ticks.total(), least[index]);
   }
+}
+
+TEST(Network, TheStallFreeBandwidthIsTheLeastThatServesEveryLayer) {
+  const std::vector<Layer> layers = load_network("resnet18");
+  Machine machine{.memory = {Scratchpads{65536, 65536, 65536}, 4, 100}};
+  const auto stalls_between_stages = [&](Index bandwidth) {
+    machine.memory.dram_bandwidth = static_cast<double>(bandwidth);
+    Index stalls = 0;
+    for (const Layer& layer : layers) {
+      const Schedule schedule(layer.shape, {kDefaultNetworkArray});
+      stalls += MemoryModel(schedule, DType::kInt8, machine.memory, layer.distinct_inputs())
+                    .stalls()
+                    .between_stages;
+    }
+    return stalls;
+  };
+  const Index needed = run_network(layers, {machine}).total.stall_free_bandwidth.value();
+  EXPECT_EQ(stalls_between_stages(needed), 0);
+  EXPECT_GT(stalls_between_stages(needed - 1), 0);
 }
 
 TEST(Network, NamesTheBottleneck) {

@@ -32,8 +32,23 @@ class LayerPredictor {
     const Index folds = checked_product(run.schedule.folds(), layer.groups);
     const NetworkCost cost{run.repeated(layer.groups), folds,
                            checked_product(folds, run.schedule.extent().step),
+                           run.schedule.array().pes(),
                            finds_bandwidth_ ? run.memory->stall_free_bandwidth() : std::nullopt};
+    if (finds_bandwidth_) memories_.push_back(run.memory);
     return known_.emplace(key, Prediction{cost, run.schedule}).first->second;
+  }
+
+  /// The least that serves every layer so far. A layer may trade a few stalls between stages for
+  /// a shorter fill at a bandwidth above its own least, so the largest of those need not do.
+  std::optional<Index> stall_free_bandwidth() const {
+    Index bandwidth = 1;
+    for (std::size_t turn = 0, content = 0; content < memories_.size(); ++turn) {
+      const auto needed = memories_[turn % memories_.size()]->stall_free_bandwidth(bandwidth);
+      if (!needed) return std::nullopt;
+      content = *needed == bandwidth ? content + 1 : 1;
+      bandwidth = *needed;
+    }
+    return bandwidth;
   }
 
  private:
@@ -66,18 +81,14 @@ class LayerPredictor {
   Machine machine_;
   bool finds_bandwidth_;
   std::map<Key, Prediction> known_;
+  std::vector<std::shared_ptr<const MemoryModel>> memories_;
 };
 
 void add_layer(NetworkCost& total, const NetworkCost& layer) {
-  const bool is_first = total.folds == 0;
   total += layer;
   total.folds += layer.folds;
   total.streaming_ticks += layer.streaming_ticks;
-  if (is_first || !layer.stall_free_bandwidth) {
-    total.stall_free_bandwidth = layer.stall_free_bandwidth;
-  } else if (total.stall_free_bandwidth) {
-    total.stall_free_bandwidth = std::max(total.stall_free_bandwidth, layer.stall_free_bandwidth);
-  }
+  total.pes = layer.pes;
 }
 
 template <class Action>
@@ -125,7 +136,7 @@ void run_values(NetworkResult& result, const Messages& messages) {
 }  // namespace
 
 double NetworkCost::ticks_due_to(Bottleneck cause) const {
-  const double busy = utilization() * static_cast<double>(counts.ticks.total());
+  const double busy = static_cast<double>(counts.macs.total) / static_cast<double>(pes);
   // clang-format off
   switch (cause) {
     case Bottleneck::kCompute: return busy;
@@ -180,6 +191,7 @@ NetworkResult run_network(const std::vector<Layer>& layers, const NetworkOptions
     });
   }
   if (options.values) run_values(result, messages);
+  result.total.stall_free_bandwidth = predictor.stall_free_bandwidth();
   result.options.machine.progress = nullptr;
   return result;
 }

@@ -31,6 +31,7 @@ struct NetworkCost : Cost {
   Index folds = 0;
   /// The compute ticks on which a fold's operands enter; the rest fill and empty the array.
   Index streaming_ticks = 0;
+  Index pes = 1;
   /// See `MemoryModel::stall_free_bandwidth`.
   std::optional<Index> stall_free_bandwidth = std::nullopt;
 
