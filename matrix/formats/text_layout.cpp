@@ -176,9 +176,10 @@ class LayoutDetector {
     rows_.pop_front();
   }
 
+  /// Always the place of a cell, even in a row of empty ones.
   static Index indent(const Row& row) {
-    return std::ranges::find_if(row.cells, [](const Cell& cell) { return !cell.text.empty(); }) -
-           row.cells.begin();
+    const auto is_filled = [](const Cell& cell) { return !cell.text.empty(); };
+    return std::find_if(row.cells.begin(), row.cells.end() - 1, is_filled) - row.cells.begin();
   }
 
   void require_data() const {
@@ -282,7 +283,7 @@ bool has_content(std::string_view line) {
   // That is how pandas writes a missing value in a table of one column.
   if (trim(line) == "\"\"") return true;
   // 0x1A is the end-of-file mark that DOS programs append.
-  return trim(line).find_first_not_of(" \t,;\"\x1A") != std::string_view::npos;
+  return trim(line).find_first_not_of(" \t,;\"\x1A\u00A0") != std::string_view::npos;
 }
 
 TextLayout detect_layout(LineReader& lines, const TextOptions& options) {

@@ -49,6 +49,7 @@ TEST(Text, ReadsFilesAsPeopleSaveThem) {
                                        "\"V1\" \"V2\"\n\"1\" 1.5 2\n\"2\" 3 -4\n",
                                        "name,a,b\n\"x, y\",1.5,2\nz,3,-4\n",
                                        "\u5217A,\u5217B\n1.5,2\n3,-4\n",
+                                       ",a,b\n,1.5,2\n,\u00A0,\n,3,-4\n",
                                        "x,1.5,2\ny,3,-4\n",
                                        ",1.5,2\n,3,-4\n"};
   for (const std::string& file : files) EXPECT_EQ(read(file), "1.5,2/3,-4") << file;
@@ -97,6 +98,7 @@ TEST(Text, AMistypedNumberIsNeverAHeaderOrALabel) {
       {"1;2\n#WERT!;4\n", "line 2, column 1"},
       {"1,2\n#####,4\n", "line 2, column 1"},
       {"1\n\"\"\n3\n", "the cell is empty"},
+      {",a,b\n,1,2\n\"\"\n", "line 2, column 1"},
       {"<NA>,<NA>\n1,2\n", "line 1, column 1"},
       {"x,2,3\n", "line 1, column 1"},
       {"1,2\nx,4\n", "line 2, column 1"},
