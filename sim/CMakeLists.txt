@@ -9,12 +9,16 @@ systolic_library(sim
   clocked/grid.cpp
   clocked/result_buffer.cpp
   fast/bit_multiplier.cpp
+  fast/count_kernels.cpp
   fast/fast_engine.cpp
   fast/mac_counter.cpp
   fast/multiplier.cpp
   fast/narrow_multiplier.cpp
   fast/pass_kernels.cpp
+  fast/register_view.cpp
+  fast/run_kernels.cpp
   fast/running_sums.cpp
+  fast/stepper.cpp
   fast/tile_kernels.cpp
   fast/tile_plan.cpp
   fast/wavefront.cpp

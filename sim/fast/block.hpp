@@ -20,6 +20,12 @@ struct Diagonal {
   Range j;
 };
 
+/// The `index`th of `count` nearly equal parts.
+inline Range part_of(Range range, Index index, Index count) {
+  return {range.begin + range.size() * index / count,
+          range.begin + range.size() * (index + 1) / count};
+}
+
 /// Calls `visit` with consecutive pieces of `range`, none longer than `step`.
 template <class Visitor>
 void for_each_piece(Range range, Index step, const Visitor& visit) {

@@ -2,17 +2,18 @@
 
 // The inner loops, compiled for each SIMD target and chosen at run time.
 
+#include <array>
 #include <cstdint>
 
 #include "pe/semiring.hpp"
 
 namespace systolic::fast {
 
-/// A tile of C is this many rows by `Tile::cols` columns, all held in vector registers.
+/// A tile of C is this many rows by one, two or four vectors, all held in registers.
 inline constexpr Index kTileRows = 6;
-/// The widest row of a tile: two 512-bit vectors.
-inline constexpr Index kMaxTileBytes = 128;
-/// The most products that a tile adds to each sum at a time, and the row stride of packed A.
+/// The widest row of a tile: four 512-bit vectors.
+inline constexpr Index kMaxTileBytes = 256;
+/// The most steps that a tile takes at a time.
 inline constexpr Index kTileDepth = 256;
 
 /// Under integer min_plus and max_plus, tiles use plain addition. That is exact when finite
@@ -22,11 +23,36 @@ inline constexpr T kModestOperand = ops::kHighest<T> / 8;
 template <class T>
 inline constexpr T kPackedInfinity = ops::kHighest<T> / 2;
 
+/// c[r][j] takes a[r][s]·b[s][j] for s below `depth`.
+template <class T>
+struct TileJob {
+  const void* a = nullptr;  ///< Values of type `T`, which need not be aligned.
+  Index a_stride_bytes = 0;
+  const T* b = nullptr;  ///< Aligned rows as wide as the tile, end to end.
+  Index depth = 0;
+  T* c = nullptr;
+  Index c_stride = 0;
+  Index rows = 0;  ///< With `cols`, the part of the tile that lies inside C.
+  Index cols = 0;
+};
+
 template <class T>
 struct Tile {
-  /// c[r][j] takes a[r][s]·b[s][j] for s below `depth`. Null if the pair has no tuned kernel.
-  void (*run)(const T* a, const T* b, Index depth, T* c, Index c_stride) = nullptr;
-  Index cols = 0;
+  /// For tiles of one, two and four times the narrowest width. Null if the pair has no tuned
+  /// kernel.
+  std::array<void (*)(const TileJob<T>&), 3> kernels{};
+  Index narrowest = 0;  ///< In columns.
+  Index widest = 0;
+
+  /// The width of the first tile over that many columns.
+  Index width_for(Index cols) const {
+    Index width = widest;
+    while (width > narrowest && width - narrowest >= cols) width /= 2;
+    return width;
+  }
+  void run(Index width, const TileJob<T>& job) const {
+    kernels[width == narrowest ? 0 : width == 2 * narrowest ? 1 : 2](job);
+  }
 };
 
 /// One operator over arrays, which serves any pair with code for each operator only.
@@ -42,6 +68,8 @@ Passes<T> find_passes(const Semiring& semiring);
 /// Integer tiles wrap, and those whose MUL is min or max expect no NaN in A.
 template <class T>
 Tile<T> find_tile(OperatorPair operators);
+/// For plus_times with two steps at once: each value of A and B is a pair of `int16`.
+Tile<std::int32_t> find_pairwise_tile();
 /// For 32 booleans a word: `a` is all ones or all zeros. `add` is `kOr` or `kXor`.
 Tile<std::uint32_t> find_bit_tile(Operator add);
 

@@ -1,98 +1,70 @@
 #include "sim/fast/mac_counter.hpp"
 
-#include <array>
+#include "sim/fast/count_kernels.hpp"
+#include "sim/fast/wavefront.hpp"
+#include "sim/parallel.hpp"
 
 namespace systolic::fast {
 namespace {
 
-/// Tells by an operand's bits whether it is there and whether it is zero.
-template <class Bits>
-class OperandTest {
- public:
-  OperandTest(const Matrix& matrix, const Semiring& semiring)
-      : bytes_(matrix.bytes().data()),
-        presence_(matrix.presence().empty() ? nullptr : matrix.presence().data()),
-        zero_(static_cast<Bits>(semiring.operand_zero())),
-        compared_(static_cast<Bits>(semiring.zero_bits())) {}
+// Fewer entries than this take less time than starting a thread.
+constexpr Index kEntriesPerThread = Index{1} << 22;
 
-  bool is_dense() const { return presence_ == nullptr; }
-  std::int32_t present(Index offset) const { return is_dense() ? 1 : presence_[offset]; }
-  std::int32_t nonzero(Index offset) const {
-    Bits bits = 0;
-    std::memcpy(&bits, bytes_ + offset * sizeof(Bits), sizeof(Bits));
-    return (static_cast<Bits>(bits & compared_) != zero_ ? 1 : 0) & present(offset);
+EntryTest nonzero_test(const Matrix& matrix, const Semiring& semiring) {
+  return {matrix.bytes().data(), byte_size(matrix.dtype()),
+          matrix.cols(),         matrix.presence().empty() ? nullptr : matrix.presence().data(),
+          semiring.zero_bits(),  semiring.operand_zero()};
+}
+
+/// No bits of a value are compared, so every one differs from 1.
+EntryTest presence_test(EntryTest test) { return {test.values, 1, test.cols, test.presence, 0, 1}; }
+
+class MacCounter final : public ProductSink {
+ public:
+  MacCounter(const Problem& problem, int threads)
+      : a_(nonzero_test(problem.a(), problem.semiring())),
+        b_(nonzero_test(problem.b(), problem.semiring())),
+        is_dense_(!problem.has_absent_entries()),
+        threads_(std::max(threads, 1)) {}
+
+  void on_block(const Block& block) override {
+    const Index entries = (block.i.size() + block.j.size()) * block.s.size();
+    const Index tasks = std::clamp<Index>(entries / kEntriesPerThread, 1, threads_);
+    std::vector<MacCounts> parts(tasks);
+    parallel_for(tasks, threads_, [&](Index task, bool /*on_calling_thread*/) {
+      const Block part{block.i, part_of(block.s, task, tasks), block.j};
+      const Index total =
+          is_dense_ ? part.volume() : count_pairs(presence_test(a_), presence_test(b_), part);
+      parts[task] = {total, total - count_pairs(a_, b_, part)};
+    });
+    for (const MacCounts part : parts) counts += part;
   }
+
+  void on_diagonal(const Diagonal& diagonal) override {
+    for (Index j = diagonal.j.begin, s = diagonal.first_s; j < diagonal.j.end; ++j, --s) {
+      const Index in_a = diagonal.i * a_.cols + s;
+      const Index in_b = s * b_.cols + j;
+      if (!presence_test(a_).passes(in_a) || !presence_test(b_).passes(in_b)) continue;
+      counts += {1, a_.passes(in_a) && b_.passes(in_b) ? 0 : 1};
+    }
+  }
+
+  MacCounts counts;
 
  private:
-  const std::byte* bytes_;
-  const Bool* presence_;
-  Bits zero_;
-  Bits compared_;
+  EntryTest a_;
+  EntryTest b_;
+  bool is_dense_;
+  int threads_;
 };
-
-/// For each s, every entry in A's column meets every entry in B's row.
-template <class TestA, class TestB>
-Index count_pairs(const Shape& shape, const Block& block, const TestA& in_a, const TestB& in_b) {
-  Index pairs = 0;
-  std::array<std::int32_t, 1024> columns;
-  for_each_piece(block.s, std::ssize(columns), [&](Range steps) {
-    const Index count = steps.size();
-    std::fill_n(columns.begin(), count, 0);
-    for (Index i = block.i.begin; i < block.i.end; ++i) {
-      for (Index s = 0; s < count; ++s) columns[s] += in_a(i * shape.k + steps.begin + s);
-    }
-    for (Index s = 0; s < count; ++s) {
-      std::int32_t row = 0;
-      for (Index j = block.j.begin; j < block.j.end; ++j)
-        row += in_b((steps.begin + s) * shape.n + j);
-      pairs += Index{columns[s]} * row;
-    }
-  });
-  return pairs;
-}
-
-template <class Bits>
-MacCounts count(const Shape& shape, const Block& block, OperandTest<Bits> a, OperandTest<Bits> b) {
-  const Index total = a.is_dense() && b.is_dense()
-                          ? block.volume()
-                          : count_pairs(
-                                shape, block, [a](Index at) { return a.present(at); },
-                                [b](Index at) { return b.present(at); });
-  const Index nonzero = count_pairs(
-      shape, block, [a](Index at) { return a.nonzero(at); },
-      [b](Index at) { return b.nonzero(at); });
-  return {total, total - nonzero};
-}
-
-template <class Bits>
-MacCounts count(const Shape& shape, const Diagonal& diagonal, OperandTest<Bits> a,
-                OperandTest<Bits> b) {
-  Index total = 0;
-  Index nonzero = 0;
-  for (Index j = diagonal.j.begin, s = diagonal.first_s; j < diagonal.j.end; ++j, --s) {
-    total += a.present(diagonal.i * shape.k + s) & b.present(s * shape.n + j);
-    nonzero += a.nonzero(diagonal.i * shape.k + s) & b.nonzero(s * shape.n + j);
-  }
-  return {total, total - nonzero};
-}
-
-template <class Region>
-MacCounts count_region(const Problem& problem, const Region& region) {
-  return visit_dtype(problem.a().dtype(), [&]<class T>(T) {
-    using Test = OperandTest<BitsOf<T>>;
-    return count(problem.shape(), region, Test(problem.a(), problem.semiring()),
-                 Test(problem.b(), problem.semiring()));
-  });
-}
 
 }  // namespace
 
-MacCounts count_macs(const Problem& problem, const Block& block) {
-  return count_region(problem, block);
-}
-
-MacCounts count_macs(const Problem& problem, const Diagonal& diagonal) {
-  return count_region(problem, diagonal);
+MacCounts count_macs(const Problem& problem, const Schedule& schedule, Index from, Index to,
+                     int threads) {
+  MacCounter counter(problem, threads);
+  if (to > from) for_each_product(schedule, from, to, counter);
+  return counter.counts;
 }
 
 }  // namespace systolic::fast

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "sim/engine.hpp"
-#include "sim/fast/block.hpp"
 
 namespace systolic::fast {
 
-/// Takes time in proportion to the block's operands, not its products.
-MacCounts count_macs(const Problem& problem, const Block& block);
-MacCounts count_macs(const Problem& problem, const Diagonal& diagonal);
+/// The products made after tick `from`, up to and including tick `to`. For whole folds this takes
+/// time in proportion to their operands, not their products.
+MacCounts count_macs(const Problem& problem, const Schedule& schedule, Index from, Index to,
+                     int threads);
 
 }  // namespace systolic::fast

@@ -10,14 +10,6 @@ namespace {
 using Wide = std::int64_t;
 using Narrow = std::int32_t;
 
-// Each value must be used about this often to repay its conversion.
-constexpr Index kLeastReuse = 32;
-
-/// Infinities stay infinities.
-Narrow narrow(Wide value) {
-  return static_cast<Narrow>(std::clamp<Wide>(value, ops::kLowest<Narrow>, ops::kHighest<Narrow>));
-}
-
 /// The largest finite operand for which every product and sum stays well inside 32 bits.
 Wide operand_limit(const Problem& problem) {
   const auto [add, mul] = problem.semiring().operators();
@@ -30,11 +22,9 @@ Wide operand_limit(const Problem& problem) {
 
 std::optional<Matrix> narrowed(const Matrix& matrix, Wide limit, bool infinities) {
   Matrix result(DType::kInt32, matrix.rows(), matrix.cols());
-  auto out = result.values<Narrow>().begin();
-  for (const Wide value : matrix.values<Wide>()) {
-    const bool fits = (value >= -limit && value <= limit) | (infinities & ops::is_infinite(value));
-    if (!fits) return std::nullopt;
-    *out++ = narrow(value);
+  if (find_runs().narrow(matrix.values<Wide>().data(), matrix.size(), infinities,
+                         result.values<Narrow>().data()) > limit) {
+    return std::nullopt;
   }
   if (!matrix.presence().empty()) {
     result.clear_presence();
@@ -62,22 +52,19 @@ class NarrowMultiplier final : public PassMultiplier<Wide> {
       return &scratch_[row * sums_stride() + block.j.begin];
     };
     for (Index row = block.i.begin; row < block.i.end; ++row) {
-      const Wide* const sums = sums_at(row, block.j.begin);
-      std::transform(sums, sums + block.j.size(), scratch_at(row), narrow);
+      find_runs().narrow(sums_at(row, block.j.begin), block.j.size(), infinities, scratch_at(row));
     }
     for_each_piece(block.s, inner_->largest_block().k, [&](Range steps) {
       inner_->add_block({block.i, steps, block.j});
     });
     for (Index row = block.i.begin; row < block.i.end; ++row) {
-      std::transform(
-          scratch_at(row), scratch_at(row) + block.j.size(), sums_at(row, block.j.begin),
-          [infinities](Narrow sum) { return ops::widen<Narrow, Wide>(sum, infinities); });
+      find_runs().widen(scratch_at(row), block.j.size(), infinities, sums_at(row, block.j.begin));
     }
   }
 
  private:
   Problem problem_;
-  decltype(allocate_scratch<Narrow>(0)) scratch_;
+  Scratch<Narrow> scratch_;
   std::unique_ptr<Multiplier> inner_;
 };
 

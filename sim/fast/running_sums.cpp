@@ -1,6 +1,5 @@
 #include "sim/fast/running_sums.hpp"
 
-#include "sim/fast/mac_counter.hpp"
 #include "sim/parallel.hpp"
 
 namespace systolic::fast {
@@ -9,33 +8,61 @@ namespace {
 // Fewer products than this take less time than starting a thread.
 constexpr Index kProductsPerThread = Index{1} << 21;
 
-/// The `index`th of `count` nearly equal parts.
-Range part_of(Range range, Index index, Index count) {
-  return {range.begin + range.size() * index / count,
-          range.begin + range.size() * (index + 1) / count};
-}
+// Cutting a fold in two costs about as much as stepping through this many ticks.
+constexpr Index kLongestSteppedStride = 64;
 
 }  // namespace
 
-RunningSums::RunningSums(const Problem& problem, EngineOptions options)
-    : problem_(problem), options_(std::move(options)), sums_(problem.blank_result()) {
-  multipliers_.push_back(make_multiplier(problem, sums_.bytes().data()));
+RunningSums::RunningSums(const Problem& problem, const Schedule& schedule, EngineOptions options)
+    : schedule_(schedule),
+      options_(std::move(options)),
+      sums_(problem.blank_result()),
+      longest_stepped_stride_(suits_stepper(problem, schedule)
+                                  ? std::min(kLongestSteppedStride, schedule.total_ticks() - 1)
+                                  : 0) {
+  layers_.push_back({&problem, sums_.bytes().data()});
   if (!problem.has_absent_entries()) return;
   presence_problem_.emplace(presence_of(problem.a()), presence_of(problem.b()),
                             OperatorPair{Operator::kOr, Operator::kAnd});
-  multipliers_.push_back(make_multiplier(*presence_problem_, sums_.presence().data()));
+  layers_.push_back({&*presence_problem_, sums_.presence().data()});
+}
+
+void RunningSums::advance_to(Index tick) {
+  if (tick == tick_) return;
+  if (tick - tick_ <= longest_stepped_stride_) {
+    Index products = 0;
+    for (Layer& layer : layers_) {
+      if (!layer.stepper)
+        layer.stepper = make_stepper(*layer.problem, schedule_, layer.sums, tick_);
+      for (Index done = tick_; done < tick; ++done) products += layer.stepper->step();
+    }
+    steppers_are_ahead_ = true;
+    tick_ = tick;
+    return report_progress(products, true);
+  }
+  if (steppers_are_ahead_) write_back();
+  for (Layer& layer : layers_) {
+    layer.stepper = nullptr;
+    if (!layer.multiplier) layer.multiplier = make_multiplier(*layer.problem, layer.sums);
+  }
+  for_each_product(schedule_, tick_, tick, *this);
+  tick_ = tick;
+}
+
+Matrix RunningSums::take_matrix() {
+  if (steppers_are_ahead_) write_back();
+  return std::move(sums_);
+}
+
+void RunningSums::write_back() {
+  for (const Layer& layer : layers_) layer.stepper->write_back();
+  steppers_are_ahead_ = false;
 }
 
 void RunningSums::on_block(const Block& block) {
   const auto threads = static_cast<int>(
       std::clamp<Index>(block.volume() / kProductsPerThread, 1, std::max(options_.threads, 1)));
-  for (const auto& multiplier : multipliers_) add_block(*multiplier, block, threads);
-
-  std::vector<MacCounts> counts(threads);
-  parallel_for(threads, threads, [&](Index task, bool /*on_calling_thread*/) {
-    counts[task] = count_macs(problem_, Block{block.i, part_of(block.s, task, threads), block.j});
-  });
-  for (const MacCounts part : counts) macs_ += part;
+  for (const Layer& layer : layers_) add_block(*layer.multiplier, block, threads);
 }
 
 void RunningSums::add_block(const Multiplier& multiplier, const Block& block, int threads) {
@@ -60,18 +87,17 @@ void RunningSums::add_block(const Multiplier& multiplier, const Block& block, in
 }
 
 void RunningSums::on_diagonal(const Diagonal& diagonal) {
-  for (const auto& multiplier : multipliers_) multiplier->add_diagonal(diagonal);
-  macs_ += count_macs(problem_, diagonal);
-  report_progress(diagonal.j.size() * std::ssize(multipliers_), true);
+  for (const Layer& layer : layers_) layer.multiplier->add_diagonal(diagonal);
+  report_progress(diagonal.j.size() * std::ssize(layers_), true);
 }
 
 void RunningSums::report_progress(Index products, bool on_calling_thread) {
   if (!options_.progress) return;
   const Index done = work_done_ += products;
-  const auto [m, k, n] = problem_.shape();
+  const auto [m, k, n] = schedule_.shape();
   if (!on_calling_thread) return;
   options_.progress(static_cast<double>(done) /
-                    static_cast<double>(m * k * n * std::ssize(multipliers_)));
+                    static_cast<double>(m * k * n * std::ssize(layers_)));
 }
 
 }  // namespace systolic::fast

@@ -5,35 +5,53 @@
 
 #include "sim/engine.hpp"
 #include "sim/fast/multiplier.hpp"
+#include "sim/fast/stepper.hpp"
 #include "sim/fast/wavefront.hpp"
 
 namespace systolic::fast {
 
 /// Each output's sum so far. Large blocks are shared among threads by output, never along k, so
 /// the thread count cannot change a bit.
-class RunningSums final : public ProductSink {
+class RunningSums final : private ProductSink {
  public:
-  /// The problem must outlive this.
-  RunningSums(const Problem& problem, EngineOptions options);
+  /// The problem and the schedule must outlive this.
+  RunningSums(const Problem& problem, const Schedule& schedule, EngineOptions options);
+
+  /// The schedule's tick, which leaves stalls out.
+  Index tick() const { return tick_; }
+  /// Makes the products up to that tick: in blocks if it is far off, or else a tick at a time.
+  void advance_to(Index tick);
+
+  const Matrix& matrix() {
+    if (steppers_are_ahead_) write_back();
+    return sums_;
+  }
+  Matrix take_matrix();
+
+ private:
+  /// A product that is being summed, and where.
+  struct Layer {
+    const Problem* problem;
+    void* sums;
+    std::unique_ptr<Multiplier> multiplier = nullptr;
+    std::unique_ptr<Stepper> stepper = nullptr;
+  };
 
   void on_block(const Block& block) override;
   void on_diagonal(const Diagonal& diagonal) override;
-
-  const Matrix& matrix() const { return sums_; }
-  Matrix take_matrix() { return std::move(sums_); }
-  MacCounts macs() const { return macs_; }
-
- private:
   void add_block(const Multiplier& multiplier, const Block& block, int threads);
+  void write_back();
   void report_progress(Index products, bool on_calling_thread);
 
-  const Problem& problem_;
+  const Schedule& schedule_;
   EngineOptions options_;
   Matrix sums_;
   /// Which outputs a product has reached is the boolean product of the operands' presence.
   std::optional<Problem> presence_problem_;
-  std::vector<std::unique_ptr<Multiplier>> multipliers_;
-  MacCounts macs_;
+  std::vector<Layer> layers_;
+  Index longest_stepped_stride_;
+  bool steppers_are_ahead_ = false;
+  Index tick_ = 0;
   std::atomic<Index> work_done_ = 0;
 };
 

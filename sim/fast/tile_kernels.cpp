@@ -1,7 +1,9 @@
-// A tile is 6 rows by 2 vectors: 12 sums, 2 vectors of B, 1 of A and a product fill the 16
-// registers of AVX2.
+// A tile of 6 rows by 2 vectors has 12 sums; with 2 vectors of B, 1 of A and a product they fill
+// the 16 registers of AVX2. One of 6 by 4 takes 30 of the 32 that AVX-512 has.
 
+#include <algorithm>
 #include <array>
+#include <cstring>
 #include <tuple>
 
 #include "sim/fast/kernels.hpp"
@@ -57,39 +59,128 @@ HWY_INLINE V settle(D d, V sums) {
   }
 }
 
-template <Operator Add, Operator Mul, class T>
-void run_tile(const T* HWY_RESTRICT a, const T* HWY_RESTRICT b, Index depth, T* HWY_RESTRICT c,
-              Index c_stride) {
+/// How a tile multiplies and adds.
+template <Operator Add, Operator Mul>
+struct Lanewise {
+  template <class D, class V>
+  static HWY_INLINE V step(D /*d*/, V sums, V a, V b) {
+    return apply<Add>(sums, apply<Mul>(a, b));
+  }
+  template <class D, class V>
+  static HWY_INLINE V finish(D d, V sums) {
+    return settle<Add, Mul>(d, sums);
+  }
+};
+
+/// Sums of integers wrap, so adding two products to each other first changes no bit.
+struct Pairwise : Lanewise<kPlus, kTimes> {
+  template <class D, class V>
+  static HWY_INLINE V step(D d, V sums, V a, V b) {
+    const hn::Repartition<std::int16_t, D> halves;
+    V more = hn::Zero(d);
+    const V some = hn::ReorderWidenMulAccumulate(d, hn::BitCast(halves, a), hn::BitCast(halves, b),
+                                                 hn::Zero(d), more);
+    return hn::Add(sums, hn::RearrangeToOddPlusEven(some, more));
+  }
+};
+
+/// Touches nothing beyond the columns named, as another thread may be working there.
+template <class T>
+HWY_NOINLINE void copy_corner(const TileJob<T>& job, const T* from, Index from_stride, T* to,
+                              Index to_stride, bool fills_vectors) {
   const hn::ScalableTag<T> d;
   const auto lanes = static_cast<Index>(hn::Lanes(d));
-  std::array<hn::Vec<decltype(d)>, kTileRows> left;
-  std::array<hn::Vec<decltype(d)>, kTileRows> right;
-#pragma GCC unroll 6
-  for (Index row = 0; row < kTileRows; ++row) {
-    left[row] = hn::LoadU(d, c + row * c_stride);
-    right[row] = hn::LoadU(d, c + row * c_stride + lanes);
-  }
-  for (Index s = 0; s < depth; ++s, b += 2 * lanes) {
-    const auto b_left = hn::Load(d, b);
-    const auto b_right = hn::Load(d, b + lanes);
-#pragma GCC unroll 6
-    for (Index row = 0; row < kTileRows; ++row) {
-      const auto a_all = hn::Set(d, a[row * kTileDepth + s]);
-      left[row] = apply<Add>(left[row], apply<Mul>(a_all, b_left));
-      right[row] = apply<Add>(right[row], apply<Mul>(a_all, b_right));
+  for (Index row = 0; row < job.rows; ++row, from += from_stride, to += to_stride) {
+    if constexpr (HWY_MEM_OPS_MIGHT_FAULT) {
+      std::copy_n(from, job.cols, to);
+      continue;
+    }
+    for (Index col = 0; col < job.cols; col += lanes) {
+      const auto inside = hn::FirstN(d, job.cols - col);
+      const auto values = hn::MaskedLoad(inside, d, from + col);
+      fills_vectors ? hn::StoreU(values, d, to + col)
+                    : hn::BlendedStore(values, inside, d, to + col);
     }
   }
+}
+
+template <class Arithmetic, class T, Index Vectors>
+void run_tile(const TileJob<T>& job) {
+  const hn::ScalableTag<T> d;
+  constexpr auto kLanes = static_cast<Index>(hn::MaxLanes(d));
+  constexpr Index kWidth = Vectors * kLanes;
+  std::array<T, kTileRows * kWidth> ragged;
+  const bool is_ragged = job.rows < kTileRows || job.cols < kWidth;
+  if (is_ragged) {
+    for (Index at = 0; at < kTileRows * kWidth; at += kLanes)
+      hn::StoreU(hn::Zero(d), d, &ragged[at]);
+    copy_corner(job, job.c, job.c_stride, ragged.data(), kWidth, true);
+  }
+  T* const c = is_ragged ? ragged.data() : job.c;
+  const Index c_stride = is_ragged ? kWidth : job.c_stride;
+
+  // Past the last row of A that row stands in, and its sums are dropped.
+  std::array<const char*, kTileRows> a;
+  std::array<hn::Vec<decltype(d)>, kTileRows * Vectors> sums;
 #pragma GCC unroll 6
   for (Index row = 0; row < kTileRows; ++row) {
-    hn::StoreU(settle<Add, Mul>(d, left[row]), d, c + row * c_stride);
-    hn::StoreU(settle<Add, Mul>(d, right[row]), d, c + row * c_stride + lanes);
+    a[row] = static_cast<const char*>(job.a) + std::min(row, job.rows - 1) * job.a_stride_bytes;
+#pragma GCC unroll 4
+    for (Index at = 0; at < Vectors; ++at) {
+      sums[row * Vectors + at] = hn::LoadU(d, c + row * c_stride + at * kLanes);
+    }
+  }
+  const T* b = job.b;
+  for (Index s = 0; s < job.depth; ++s, b += kWidth) {
+    std::array<hn::Vec<decltype(d)>, Vectors> from_b;
+#pragma GCC unroll 4
+    for (Index at = 0; at < Vectors; ++at) from_b[at] = hn::Load(d, b + at * kLanes);
+#pragma GCC unroll 6
+    for (Index row = 0; row < kTileRows; ++row) {
+      T value;
+      std::memcpy(&value, a[row] + s * sizeof(T), sizeof(T));
+      const auto from_a = hn::Set(d, value);
+#pragma GCC unroll 4
+      for (Index at = 0; at < Vectors; ++at) {
+        auto& sum = sums[row * Vectors + at];
+        sum = Arithmetic::step(d, sum, from_a, from_b[at]);
+      }
+    }
+  }
+#pragma GCC unroll 24
+  for (Index at = 0; at < kTileRows * Vectors; ++at) {
+    hn::StoreU(Arithmetic::finish(d, sums[at]), d,
+               c + at / Vectors * c_stride + at % Vectors * kLanes);
+  }
+  if (is_ragged) copy_corner(job, ragged.data(), kWidth, job.c, job.c_stride, false);
+}
+
+template <class Arithmetic, class T>
+Tile<T> tile_for() {
+  constexpr auto kLanes = static_cast<Index>(hn::MaxLanes(hn::ScalableTag<T>()));
+  if constexpr (HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_SSE4) {
+    // Narrow vectors waste little at an edge, so one kernel will do.
+    return {{run_tile<Arithmetic, T, 2>}, 2 * kLanes, 2 * kLanes};
+  } else if constexpr (HWY_MAX_BYTES < 64) {
+    return {{run_tile<Arithmetic, T, 1>, run_tile<Arithmetic, T, 2>}, kLanes, 2 * kLanes};
+  } else {
+    return {{run_tile<Arithmetic, T, 1>, run_tile<Arithmetic, T, 2>, run_tile<Arithmetic, T, 4>},
+            kLanes,
+            4 * kLanes};
   }
 }
 
 template <Operator Add, Operator Mul, class T>
 void offer(OperatorPair operators, Tile<T>& tile) {
-  if (operators != OperatorPair{Add, Mul}) return;
-  tile = {run_tile<Add, Mul, T>, 2 * static_cast<Index>(hn::Lanes(hn::ScalableTag<T>()))};
+  if (operators == OperatorPair{Add, Mul}) tile = tile_for<Lanewise<Add, Mul>, T>();
+}
+
+Tile<std::int32_t> choose_pairwise_tile() {
+#if HWY_TARGET == HWY_SCALAR
+  return {};
+#else
+  return tile_for<Pairwise, std::int32_t>();
+#endif
 }
 
 template <class T>
@@ -127,6 +218,7 @@ HWY_AFTER_NAMESPACE();
 namespace systolic::fast {
 
 HWY_EXPORT(choose_tiles);
+HWY_EXPORT(choose_pairwise_tile);
 
 template <class T>
 Tile<T> find_tile(OperatorPair operators) {
@@ -137,6 +229,8 @@ template Tile<std::int32_t> find_tile(OperatorPair);
 template Tile<std::int64_t> find_tile(OperatorPair);
 template Tile<float> find_tile(OperatorPair);
 template Tile<double> find_tile(OperatorPair);
+
+Tile<std::int32_t> find_pairwise_tile() { return HWY_DYNAMIC_DISPATCH(choose_pairwise_tile)(); }
 
 Tile<std::uint32_t> find_bit_tile(Operator add) {
   return find_tile<std::uint32_t>({add, Operator::kAnd});

@@ -1,109 +1,149 @@
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <cstring>
-#include <new>
 #include <vector>
 
 #include "sim/fast/pass_multiplier.hpp"
+#include "sim/fast/scratch.hpp"
 #include "sim/fast/tile_plan.hpp"
 
 namespace systolic::fast {
 
-/// Vector-aligned scratch memory, not initialised.
-template <class T>
-auto allocate_scratch(Index count) {
-  auto memory = hwy::AllocateAligned<T>(count);
-  if (!memory) throw std::bad_alloc();
-  return memory;
-}
-
-/// A tuned pair. B is packed into panels one tile wide that stay in the L2 cache, and A into
-/// strips one tile high that stay in L1.
+/// A tuned pair. B is packed into panels one tile wide that stay in the L2 cache. A is taken in
+/// strips one tile high that stay in L1, and is packed only if its values must change.
 template <class T>
 class TileMultiplier final : public PassMultiplier<T> {
  public:
   TileMultiplier(const Problem& problem, void* sums, const TilePlan<T>& plan)
-      : PassMultiplier<T>(problem, sums), plan_(plan) {}
+      : PassMultiplier<T>(problem, sums),
+        plan_(plan),
+        steps_at_once_(plan.pairs_steps ? 2 : 1),
+        runs_(find_runs()) {}
 
-  Shape largest_block() const override { return {kTileRows * 192, kTileDepth, 2048 / sizeof(T)}; }
+  Shape largest_block() const override {
+    return {kTileRows * 192, kTileDepth * steps_at_once_, 2048 / sizeof(T)};
+  }
 
   void add_block(const Block& block) const override {
-    const Index width = plan_.tile.cols;
-    const Index depth = block.s.size();
-    const auto panels = allocate_scratch<T>(ceil_div(block.j.size(), width) * width * depth);
-    const auto panel = [&](Range cols) { return &panels[(cols.begin - block.j.begin) * depth]; };
-    for (Index s = 0; s < depth; ++s) {
-      for_each_piece(block.j, width, [&](Range cols) {
-        T* const packed = panel(cols) + s * width;
-        pack(this->b(), block.s.begin + s, cols, packed);
-        std::fill(packed + cols.size(), packed + width, packed[0]);
-      });
-    }
-    std::vector<Range> busy_panels;
-    for_each_piece(block.j, width, [&](Range cols) {
-      if (!adds_nothing(panel(cols), depth * width)) busy_panels.push_back(cols);
-    });
-    if (busy_panels.empty()) return;
-    // Rows past the block's end hold zeros or an earlier strip's values; their sums are dropped.
-    std::array<T, kTileRows * kTileDepth> strip{};
+    const Index depth = ceil_div(block.s.size(), steps_at_once_);
+    const auto memory = allocate_scratch<T>((block.j.size() + plan_.tile.narrowest) * depth);
+    const std::vector<Panel> panels = pack_panels(block, depth, memory.get());
+    if (panels.empty()) return;
+    StripMemory strip;
     for_each_piece(block.i, kTileRows, [&](Range rows) {
-      bool is_idle = true;
-      for (Index row = 0; row < rows.size(); ++row) {
-        pack(this->a(), rows.begin + row, block.s, &strip[row * kTileDepth]);
-        is_idle = is_idle && adds_nothing(&strip[row * kTileDepth], depth);
+      TileJob<T> job{.depth = depth, .c_stride = this->sums_stride(), .rows = rows.size()};
+      if (!take_strip(rows, block.s, strip, job)) return;
+      for (const Panel& panel : panels) {
+        job.b = panel.values;
+        job.c = this->sums_at(rows.begin, panel.cols.begin);
+        job.cols = panel.cols.size();
+        plan_.tile.run(panel.width, job);
       }
-      if (is_idle) return;
-      for (const Range cols : busy_panels) run_tile(strip.data(), panel(cols), depth, rows, cols);
     });
   }
 
  private:
+  // B is read this many rows at a time, which is in order enough for the prefetcher.
+  static constexpr Index kBandRows = 8;
+
+  struct Panel {
+    Range cols;
+    Index width = 0;
+    T* values = nullptr;
+  };
+
+  struct StripMemory {
+    alignas(64) std::array<T, 2 * kTileRows * kTileDepth> wide;
+    alignas(64) std::array<std::int16_t, 2 * kTileRows * kTileDepth + 1> halves;
+  };
+
+  /// Leaves out the panels that add nothing.
+  std::vector<Panel> pack_panels(const Block& block, Index depth, T* memory) const {
+    std::vector<Panel> panels;
+    for (Index col = block.j.begin; col < block.j.end; col += panels.back().width) {
+      const Index width = plan_.tile.width_for(block.j.end - col);
+      panels.push_back(
+          {block.j.within({col, col + width}), width, memory + (col - block.j.begin) * depth});
+    }
+    for_each_piece(block.s, kBandRows, [&](Range steps) {
+      const Index done = (steps.begin - block.s.begin) / steps_at_once_;
+      for (const Panel& panel : panels) pack_band(steps, panel, panel.values + done * panel.width);
+    });
+    std::erase_if(panels, [&](const Panel& panel) {
+      return adds_nothing(panel.values, depth * panel.width);
+    });
+    return panels;
+  }
+
+  void pack_band(Range steps, const Panel& panel, T* out) const {
+    alignas(64) std::array<T, kBandRows * kMaxTileBytes / sizeof(T)> unpaired;
+    T* const band = plan_.pairs_steps ? unpaired.data() : out;
+    if (panel.cols.size() < panel.width) std::fill_n(band, steps.size() * panel.width, absent());
+    pack(this->b(), steps, panel.cols, band, panel.width);
+    if constexpr (std::is_same_v<T, std::int32_t>) {
+      if (!plan_.pairs_steps) return;
+      // An odd last step is paired with zeros, so what lies beside it in A does not matter.
+      if (steps.size() % 2 != 0) std::fill_n(band + steps.size() * panel.width, panel.width, 0);
+      for (Index s = 0; s < steps.size(); s += 2, out += panel.width) {
+        runs_.pair(band + s * panel.width, band + (s + 1) * panel.width, panel.width, out);
+      }
+    }
+  }
+
+  /// Points the job at those rows of A. False if they add nothing.
+  bool take_strip(Range rows, Range steps, StripMemory& memory, TileJob<T>& job) const {
+    const T* values = memory.wide.data();
+    Index stride = steps.size();
+    if (this->a().in_place() == nullptr || plan_.counts_entries || plan_.packs_infinities ||
+        plan_.pairs_steps) {
+      pack(this->a(), rows, steps, memory.wide.data(), stride);
+    } else {
+      values = this->a().in_place() + this->a().offset(rows.begin, steps.begin);
+      stride = this->a().matrix().cols();
+    }
+    job.a = values;
+    job.a_stride_bytes = stride * sizeof(T);
+    if constexpr (std::is_same_v<T, std::int32_t>) {
+      if (plan_.pairs_steps) {
+        runs_.halve(values, rows.size() * stride, memory.halves.data());
+        memory.halves[rows.size() * stride] = 0;
+        job.a = memory.halves.data();
+        job.a_stride_bytes /= 2;
+      }
+    }
+    for (Index row = 0; row < rows.size(); ++row) {
+      if (!adds_nothing(values + row * stride, steps.size())) return true;
+    }
+    return false;
+  }
+
+  void pack(const OperandView<T>& operand, Range rows, Range cols, T* out, Index stride) const {
+    const auto change_each = [&](const auto& change) {
+      for (Index row = 0; row < rows.size(); ++row) {
+        for (T& value : std::span(out + row * stride, cols.size())) value = change(value);
+      }
+    };
+    operand.read(rows, cols, out, stride);
+    if (plan_.counts_entries) change_each([](T /*value*/) { return T{1}; });
+    if (plan_.packs_infinities) change_each(clamp_infinity);
+    operand.replace_absent(rows, cols, absent(), out, stride);
+  }
+
   bool adds_nothing(const T* packed, Index count) const {
-    const T absent = plan_.packs_infinities ? clamp_infinity(plan_.absent) : plan_.absent;
     // Every value equals the next exactly when the run equals itself one place on.
-    return plan_.skips_absent && packed[0] == absent &&
+    return plan_.skips_absent && packed[0] == absent() &&
            std::memcmp(packed, packed + 1, (count - 1) * sizeof(T)) == 0;
   }
+
+  T absent() const { return plan_.packs_infinities ? clamp_infinity(plan_.absent) : plan_.absent; }
 
   static T clamp_infinity(T value) {
     return std::clamp<T>(value, -kPackedInfinity<T>, kPackedInfinity<T>);
   }
 
-  void pack(const OperandView<T>& operand, Index row, Range cols, T* out) const {
-    const Index offset = operand.offset(row, cols.begin);
-    const Index count = cols.size();
-    if (plan_.counts_entries) {
-      std::fill_n(out, count, T{1});
-    } else {
-      operand.read(offset, 1, count, out);
-    }
-    operand.replace_absent(offset, 1, count, plan_.absent, out);
-    if (!plan_.packs_infinities) return;
-    for (Index at = 0; at < count; ++at) {
-      out[at] = clamp_infinity(out[at]);
-    }
-  }
-
-  void run_tile(const T* strip, const T* panel, Index depth, Range rows, Range cols) const {
-    const Index width = plan_.tile.cols;
-    const Index stride = this->sums_stride();
-    T* const sums = this->sums_at(rows.begin, cols.begin);
-    if (rows.size() == kTileRows && cols.size() == width) {
-      return plan_.tile.run(strip, panel, depth, sums, stride);
-    }
-    std::array<T, kTileRows * kMaxTileBytes / sizeof(T)> ragged{};
-    for (Index row = 0; row < rows.size(); ++row) {
-      std::copy_n(sums + row * stride, cols.size(), &ragged[row * width]);
-    }
-    plan_.tile.run(strip, panel, depth, ragged.data(), width);
-    for (Index row = 0; row < rows.size(); ++row) {
-      std::copy_n(&ragged[row * width], cols.size(), sums + row * stride);
-    }
-  }
-
   TilePlan<T> plan_;
+  Index steps_at_once_;
+  Runs runs_;
 };
 
 }  // namespace systolic::fast

@@ -44,6 +44,18 @@ bool is_exact_on_floats(const Problem& problem, TilePlan<T>& plan) {
   return mul == kTimes && all_operands<T>(problem, [](T value) { return std::isfinite(value); });
 }
 
+void consider_pairs(const Problem& problem, TilePlan<std::int32_t>& plan) {
+  const Tile<std::int32_t> pairwise = find_pairwise_tile();
+  if (pairwise.widest == 0) return;
+  if (problem.a().dtype() == DType::kInt32 && !plan.counts_entries) {
+    const auto [m, k, n] = problem.shape();
+    const auto fits = [](std::int32_t value) { return value == static_cast<std::int16_t>(value); };
+    if (std::min(m, n) < kLeastReuse || !all_operands<std::int32_t>(problem, fits)) return;
+  }
+  plan.tile = pairwise;
+  plan.pairs_steps = true;
+}
+
 template <class T>
 bool is_exact_on_integers(const Problem& problem, TilePlan<T>& plan) {
   const auto [add, mul] = problem.semiring().operators();
@@ -72,7 +84,10 @@ std::optional<TilePlan<T>> plan_tiles(const Problem& problem) {
   plan.absent = from_word<T>(problem.semiring().zero());
   plan.skips_absent =
       problem.has_absent_entries() || (operators.zero_is_infinite() && operators.mul != kTimes);
-  if (plan.tile.run == nullptr) return std::nullopt;
+  if (plan.tile.widest == 0) return std::nullopt;
+  if constexpr (std::is_same_v<T, std::int32_t>) {
+    if (plan.counts_entries || operators == OperatorPair{}) consider_pairs(problem, plan);
+  }
   if constexpr (std::is_floating_point_v<T>) {
     return is_exact_on_floats(problem, plan) ? std::optional(plan) : std::nullopt;
   } else {

@@ -7,6 +7,9 @@
 
 namespace systolic::fast {
 
+/// Each value must be used about this often to repay a pass that narrows it.
+inline constexpr Index kLeastReuse = 32;
+
 /// A tuned kernel, and how operands must be packed for it to give the PE's bits.
 template <class T>
 struct TilePlan {
@@ -19,6 +22,8 @@ struct TilePlan {
   bool counts_entries = false;
   /// Infinities are packed as `kPackedInfinity`.
   bool packs_infinities = false;
+  /// Operands are packed as `int16`, and the tile takes two steps at once.
+  bool pairs_steps = false;
 };
 
 /// Empty if the pair has no tuned kernel, or it would not be exact on these operands.

@@ -1,0 +1,135 @@
+#include "sim/fast/run_kernels.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "pe/operators.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/fast/run_kernels.cpp"
+#include <hwy/foreach_target.h>  // Before highway.h.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace systolic::fast::HWY_NAMESPACE {
+
+template <class From, class To>
+HWY_INLINE void widen_run(const From* HWY_RESTRICT from, Index count, bool infinities,
+                          To* HWY_RESTRICT to) {
+  if (infinities) {
+    for (Index at = 0; at < count; ++at) to[at] = ops::widen<From, To>(from[at], true);
+  } else {
+    for (Index at = 0; at < count; ++at) to[at] = ops::widen<From, To>(from[at], false);
+  }
+}
+
+template <class Stored>
+void widen_patch(const void* from, const Patch& patch, bool infinities, void* to) {
+  const bool is_one_run = patch.from_stride == patch.cols && patch.to_stride == patch.cols;
+  const Index count = is_one_run ? patch.rows * patch.cols : patch.cols;
+  for (Index row = 0; row < (is_one_run ? 1 : patch.rows); ++row) {
+    widen_run(static_cast<const Stored*>(from) + row * patch.from_stride, count, infinities,
+              static_cast<Accumulator<Stored>*>(to) + row * patch.to_stride);
+  }
+}
+
+template <class T>
+void replace_run(const Bool* HWY_RESTRICT flags, Index count, Word replacement, void* values) {
+  const T filler = from_word<T>(replacement);
+  T* HWY_RESTRICT const run = static_cast<T*>(values);
+  for (Index at = 0; at < count; ++at) {
+    const T value = run[at];
+    run[at] = flags[at] != 0 ? value : filler;
+  }
+}
+
+OperandRuns choose_operand_runs(DType dtype) {
+  return visit_dtype(dtype, []<class Stored>(Stored) -> OperandRuns {
+    return {widen_patch<Stored>, replace_run<Accumulator<Stored>>};
+  });
+}
+
+std::int64_t narrow_run(const std::int64_t* HWY_RESTRICT from, Index count, bool infinities,
+                        std::int32_t* HWY_RESTRICT to) {
+  const std::int64_t counts_extremes = infinities ? 0 : -1;
+  std::int64_t largest = 0;
+  for (Index at = 0; at < count; ++at) {
+    const std::int64_t value = from[at];
+    const std::int64_t clamped = std::min<std::int64_t>(
+        std::max<std::int64_t>(value, ops::kLowest<std::int32_t>), ops::kHighest<std::int32_t>);
+    to[at] = static_cast<std::int32_t>(clamped);
+    const std::int64_t size = clamped < 0 ? -clamped : clamped;
+    const bool is_extreme = (value ^ value >> 63) == ops::kHighest<std::int64_t>;
+    largest = std::max(largest, is_extreme ? size & counts_extremes : size);
+  }
+  return largest;
+}
+
+void widen_sums(const std::int32_t* from, Index count, bool infinities, std::int64_t* to) {
+  widen_run(from, count, infinities, to);
+}
+
+void halve_run(const std::int32_t* HWY_RESTRICT from, Index count, std::int16_t* HWY_RESTRICT to) {
+  for (Index at = 0; at < count; ++at) to[at] = static_cast<std::int16_t>(from[at]);
+}
+
+void pair_runs(const std::int32_t* HWY_RESTRICT first, const std::int32_t* HWY_RESTRICT second,
+               Index count, std::int32_t* HWY_RESTRICT to) {
+  for (Index at = 0; at < count; ++at) to[at] = (first[at] & 0xFFFF) | second[at] << 16;
+}
+
+void pack_bits(const Bool* from, Index words, std::uint32_t* to) {
+#if HWY_TARGET == HWY_SCALAR
+  std::fill_n(to, words, 0);
+  for (Index at = 0; at < 32 * words; ++at) to[at / 32] |= std::uint32_t{from[at]} << at % 32;
+#else
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::CappedTag<Bool, 32> d;
+  for (Index at = 0; at < 32 * words; at += static_cast<Index>(hn::Lanes(d))) {
+    std::array<std::uint8_t, 8> bits{};
+    hn::StoreMaskBits(d, hn::Ne(hn::LoadU(d, from + at), hn::Zero(d)), bits.data());
+    std::memcpy(reinterpret_cast<std::uint8_t*>(to) + at / 8, bits.data(), hn::Lanes(d) / 8);
+  }
+#endif
+}
+
+void unpack_bits(const std::uint32_t* from, Index words, Bool* to) {
+#if HWY_TARGET == HWY_SCALAR
+  for (Index at = 0; at < 32 * words; ++at) to[at] = from[at / 32] >> at % 32 & 1U;
+#else
+  namespace hn = hwy::HWY_NAMESPACE;
+  const hn::CappedTag<Bool, 32> d;
+  for (Index at = 0; at < 32 * words; at += static_cast<Index>(hn::Lanes(d))) {
+    std::array<std::uint8_t, 8> bits{};
+    std::memcpy(bits.data(), reinterpret_cast<const std::uint8_t*>(from) + at / 8,
+                hn::Lanes(d) / 8);
+    hn::StoreU(hn::IfThenElseZero(hn::LoadMaskBits(d, bits.data()), hn::Set(d, 1)), d, to + at);
+  }
+#endif
+}
+
+void spread_bits(const Bool* HWY_RESTRICT from, Index count, std::uint32_t* HWY_RESTRICT to) {
+  for (Index at = 0; at < count; ++at) to[at] = 0U - from[at];
+}
+
+Runs choose_runs() {
+  return {narrow_run, widen_sums, halve_run, pair_runs, pack_bits, unpack_bits, spread_bits};
+}
+
+}  // namespace systolic::fast::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace systolic::fast {
+
+HWY_EXPORT(choose_operand_runs);
+HWY_EXPORT(choose_runs);
+
+OperandRuns find_operand_runs(DType dtype) {
+  return HWY_DYNAMIC_DISPATCH(choose_operand_runs)(dtype);
+}
+
+Runs find_runs() { return HWY_DYNAMIC_DISPATCH(choose_runs)(); }
+
+}  // namespace systolic::fast
+#endif
