@@ -1,77 +1,94 @@
-// The simulator's engines beside OpenBLAS. Times include building the engine and taking C.
-
-#include "workloads/engines.hpp"
+// The simulator's engines beside OpenBLAS SGEMM at 1024³.
 
 #include <fmt/format.h>
 
-#include "bench/harness.hpp"
-#include "matrix/random_matrix.hpp"
+#include "bench/support/engine_runs.hpp"
+#include "sim/parallel.hpp"
 
+namespace systolic::bench {
 namespace {
 
-using namespace systolic;
-using namespace systolic::bench;
+constexpr ArraySize kSmallArray{32, 32};
+constexpr ArraySize kLargeArray{128, 128};
 
-EdgeStreams streams_for(Shape shape, std::string_view semiring, DType dtype,
-                        const Hardware& hardware = {}) {
-  return {Problem(random_matrix(dtype, shape.m, shape.k, 1),
-                  random_matrix(dtype, shape.k, shape.n, 2), OperatorPair::parse(semiring)),
-          Schedule(shape, hardware)};
-}
-
-Work run(EngineKind kind, const EdgeStreams& streams, int threads = 1) {
-  return [=] {
-    const auto engine = make_engine(kind, streams, {threads});
-    engine->advance(streams.schedule().total_ticks());
-    engine->take_result();
-  };
-}
-
-void report_fast(const std::string& what, std::string_view semiring, DType dtype, double target,
+void report_fast(const std::string& what, std::string_view semiring, DType dtype, Target target,
                  const Hardware& hardware = {}) {
-  report_rate("fast, " + what, static_cast<double>(kCube.m * kCube.k * kCube.n), target,
-              run(EngineKind::kFast, streams_for(kCube, semiring, dtype, hardware)));
+  if (!is_wanted("`fast`, " + what)) return;
+  // Slow rows get fewer rounds.
+  report_rate("`fast`, " + what, products_of(kCube), target,
+              whole_run(EngineKind::kFast, random_streams(kCube, semiring, dtype, hardware)),
+              target.floor < 0.1 ? 3 : 15);
 }
 
 void report_fast_engine() {
-  report_fast("float32", "arithmetic", DType::kFloat32, 0.4);
-  report_fast("tropical float32", "tropical", DType::kFloat32, 0.3);
-  report_fast("boolean", "boolean", DType::kBool, 8);
-  report_fast("untuned pair (max_absdiff float32)", "max_absdiff", DType::kFloat32, 1.0 / 40);
-  report_fast("untuned pair (plus_min int64)", "plus_min", DType::kInt64, 1.0 / 40);
-  for (const Index side : {32, 128}) {
-    for (const std::string_view dataflow : kDataflowNames.names) {
-      report_fast(fmt::format("float32 on {0}x{0} {1}", side, dataflow), "arithmetic",
-                  DType::kFloat32, 0.4, {ArraySize{side, side}, kDataflowNames.parse(dataflow)});
-    }
-  }
-  const EdgeStreams cube = streams_for(kCube, "arithmetic", DType::kFloat32);
-  const auto seconds =
-      best_seconds({run(EngineKind::kFast, cube, 1), run(EngineKind::kFast, cube, 2)}, 21);
-  report_at_least("fast, float32, two threads over one", seconds[0] / seconds[1], 1.6,
+  const Hardware small_ws{kSmallArray, Dataflow::kWeightStationary};
+  const Hardware large_ws{kLargeArray, Dataflow::kWeightStationary};
+  report_fast("float32", "arithmetic", DType::kFloat32, {0.6, 0.9});
+  report_fast("float32 on 32×32 `ws`", "arithmetic", DType::kFloat32, {0.6, 0.9}, small_ws);
+  report_fast("int8 on 128×128 `ws`", "arithmetic", DType::kInt8, {1, 1.5}, large_ws);
+  report_fast("tropical float32", "tropical", DType::kFloat32, {0.45, 0.6});
+  report_fast("boolean", "boolean", DType::kBool, {8, 15});
+  report_fast("float64", "arithmetic", DType::kFloat64, {0.3, 0.45});
+  report_fast("int64, small values", "arithmetic", DType::kInt64, {0.6, 0.9});
+  report_fast("no tuned kernel: `max_absdiff` float32", "max_absdiff", DType::kFloat32, 1.0 / 40);
+  report_fast("no tuned kernel: `plus_min` int64", "plus_min", DType::kInt64, 1.0 / 40);
+
+  Matrix large = random_matrix(DType::kInt64, kCube.m, kCube.k, 1);
+  for (Index& value : large.values<Index>()) value *= 1'000'003;
+  report_rate("`fast`, int64, large values", products_of(kCube), {0.15, 0.3},
+              whole_run(EngineKind::kFast, {Problem(large, large), Schedule(kCube, {})}));
+}
+
+void report_second_thread() {
+  const std::string what = "`fast`, float32, two threads over one";
+  if (!is_wanted(what) || available_cores() < 2) return;
+  const EdgeStreams cube = random_streams(kCube, "arithmetic", DType::kFloat32);
+  const auto seconds = best_seconds(
+      {whole_run(EngineKind::kFast, cube, 1), whole_run(EngineKind::kFast, cube, 2)}, 41);
+  report_at_least(what, seconds[0] / seconds[1], 1.7,
                   fmt::format("{:.1f} ms beside {:.1f} ms", seconds[1] * 1e3, seconds[0] * 1e3));
 }
 
-void report_clocked_engine(EngineKind kind, DType dtype, double target) {
-  const EdgeStreams streams = streams_for({32, 4096, 32}, "arithmetic", dtype);
-  report_rate(fmt::format("{}, {} on 32x32, PE-ticks", kEngineNames[kind], kDTypeNames[dtype]),
-              static_cast<double>(32L * 32 * streams.schedule().total_ticks()), target,
-              run(kind, streams));
+void report_stepping() {
+  for (const std::string_view dataflow : kDataflowNames.names) {
+    const std::string what = fmt::format("`fast` stepped, 32×32 `{}`, PE-ticks", dataflow);
+    if (!is_wanted(what)) continue;
+    const EdgeStreams streams = random_streams(kCube, "arithmetic", DType::kFloat32,
+                                               {kSmallArray, kDataflowNames.parse(dataflow)});
+    report_rate(what, pe_ticks_of(streams), {1.0 / 25, 1.0 / 10}, stepped_run(streams), 3);
+  }
+  const EdgeStreams streams = random_streams({32, 4096, 32}, "arithmetic", DType::kFloat32);
+  report_rate("`fast` stepped with a snapshot a tick, PE-ticks", pe_ticks_of(streams),
+              {1.0 / 1500, 1.0 / 600}, stepped_run(streams, /*takes_snapshots=*/true));
+}
+
+void report_clocked_engine(EngineKind kind, DType dtype) {
+  const EdgeStreams streams = random_streams({32, 2048, 32}, "arithmetic", dtype);
+  report_rate(fmt::format("`{}`, {} on 32×32, PE-ticks", kEngineNames[kind], kDTypeNames[dtype]),
+              pe_ticks_of(streams), {1.0 / 2700, 1.0 / 1500}, whole_run(kind, streams));
 }
 
 void report_systemc_set_up() {
-  const EdgeStreams streams = streams_for({128, 1, 128}, "arithmetic", DType::kInt64);
-  const auto seconds = best_seconds({[&] { make_engine(EngineKind::kSystemc, streams); }}, 3);
-  report_at_most("systemc, 128x128 built and torn down, seconds", seconds[0], 2, "");
+  const std::string what = "`systemc`, 128×128 built and torn down, seconds";
+  if (!is_wanted(what)) return;
+  const EdgeStreams streams = random_streams({128, 1, 128}, "arithmetic", DType::kInt64);
+  report_at_most(what, best_seconds({[&] { make_engine(EngineKind::kSystemc, streams); }}, 3)[0], 2,
+                 "");
 }
 
 }  // namespace
+}  // namespace systolic::bench
 
 int main() {
+  using namespace systolic;
+  using namespace systolic::bench;
+  fmt::print(stderr, "The peer is {}\n", describe_openblas());
   report_fast_engine();
-  report_clocked_engine(EngineKind::kSystemc, DType::kFloat32, 1.0 / 4000);
-  report_clocked_engine(EngineKind::kRtl, DType::kInt8, 1.0 / 2700);
-  report_clocked_engine(EngineKind::kRtl, DType::kInt64, 1.0 / 2700);
+  report_second_thread();
+  report_stepping();
+  report_clocked_engine(EngineKind::kSystemc, DType::kFloat32);
+  report_clocked_engine(EngineKind::kRtl, DType::kInt8);
+  report_clocked_engine(EngineKind::kRtl, DType::kInt64);
   report_systemc_set_up();
   return all_targets_met() ? 0 : 1;
 }

@@ -69,7 +69,7 @@ void report_apsp(const std::filesystem::path& file, DType dtype) {
   }
   if (sum != peer_sum) throw RunError("the distances differ from GraphBLAS's");
   report_at_least(
-      fmt::format("apsp on jagmesh7, {}, over GraphBLAS", kDTypeNames[dtype]),
+      fmt::format("`graph apsp` on jagmesh7, {}, over GraphBLAS", kDTypeNames[dtype]),
       seconds[1] / seconds[0], 10,
       fmt::format("{} squarings: {:.2f} s beside {:.2f} s", squarings, seconds[0], seconds[1]));
 }
@@ -79,7 +79,9 @@ void report_apsp(const std::filesystem::path& file, DType dtype) {
 int main() try {
   const char* const data = std::getenv("SYSTOLIC_EXTERNAL_DATA");
   if (data == nullptr) {
-    throw RunError("skipped: set SYSTOLIC_EXTERNAL_DATA to a folder with graphs/jagmesh7.mtx");
+    std::fputs("Skipped: set SYSTOLIC_EXTERNAL_DATA to a folder with graphs/jagmesh7.mtx\n",
+               stderr);
+    return 0;
   }
   expect(GrB_init(GrB_NONBLOCKING));
   expect(GxB_Global_Option_set(GxB_GLOBAL_NTHREADS, 1));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,25 +12,45 @@ namespace systolic::bench {
 using Work = std::function<void()>;
 
 /// Runs the contenders in turn, round after round, and gives each one's best time. Taking turns
-/// exposes them all to the same clock speed and the same neighbours.
+/// exposes them all to the same clock speed and the same neighbours. Times are wall times, or
+/// processor times if SYSTOLIC_BENCH_BUSY is set, for a machine that has other work.
 std::vector<double> best_seconds(const std::vector<Work>& contenders, int rounds = 7);
 
 /// The peer: single-thread OpenBLAS SGEMM on random operands.
 Work openblas_sgemm(Shape shape);
+/// Its SGEMV, for a shape whose m or n is 1.
+Work openblas_sgemv(Shape shape);
 
 /// The size at which rates are compared unless a line says otherwise.
 inline constexpr Shape kCube{1024, 1024, 1024};
 
-/// Prints a line of the table. `detail` gives the absolute figures behind the ratio.
-void report_at_least(const std::string& what, double measured, double target,
+/// A run fails if it misses the floor. The aim is what tuning works towards.
+struct Target {
+  Target(double least_wanted, std::optional<double> hoped_for = std::nullopt)
+      : floor(least_wanted), aim(hoped_for) {}
+
+  double floor;
+  std::optional<double> aim;
+};
+
+/// Prints a row of a Markdown table. `detail` gives the absolute figures behind the ratio.
+void report_at_least(const std::string& what, double measured, Target target,
                      const std::string& detail);
-void report_at_most(const std::string& what, double measured, double target,
+void report_at_most(const std::string& what, double measured, Target target,
                     const std::string& detail);
 
 /// Reports `operations` a second of `work` over OpenBLAS's multiply-adds a second on `kCube`.
-void report_rate(const std::string& what, double operations, double target, const Work& work);
+void report_rate(const std::string& what, double operations, Target target, const Work& work,
+                 int rounds = 7);
 
-/// Whether every figure so far met its target.
+/// False if SYSTOLIC_BENCH_ONLY is set to something that is not in `what`. That leaves one row
+/// to a profiler.
+bool is_wanted(const std::string& what);
+
+/// Names the kernels that OpenBLAS chose for this processor.
+std::string describe_openblas();
+
+/// Whether every figure so far met its floor.
 bool all_targets_met();
 
 }  // namespace systolic::bench

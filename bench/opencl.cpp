@@ -2,7 +2,6 @@
 
 #include "gpu/host/opencl.hpp"
 // The OpenCL version must be chosen before CLBlast includes the headers.
-#include <cblas.h>
 #include <clblast.h>
 #include <fmt/format.h>
 
@@ -187,7 +186,7 @@ bool nearly_equal(const Matrix& left, const Matrix& right) {
 std::string milliseconds(double seconds) { return fmt::format("{:.3g} ms", seconds * 1e3); }
 
 void compare_on(Shape shape, gpu::Context& context, Clblast& clblast) {
-  const std::string name = fmt::format("{}x{}x{}", shape.m, shape.k, shape.n);
+  const std::string name = fmt::format("{}×{}×{}", shape.m, shape.k, shape.n);
   const Matrix a = random_matrix(DType::kFloat32, shape.m, shape.k, 1);
   const Matrix b = random_matrix(DType::kFloat32, shape.k, shape.n, 2);
 
@@ -200,9 +199,9 @@ void compare_on(Shape shape, gpu::Context& context, Clblast& clblast) {
     return fmt::format("{} ({} with transfers) beside {}", milliseconds(ours.kernel_seconds),
                        milliseconds(seconds[0]), milliseconds(peer));
   };
-  report_at_least("auto kernels over CLBlast, " + name, seconds[1] / ours.kernel_seconds, 2,
+  report_at_least("OpenCL over CLBlast, " + name, seconds[1] / ours.kernel_seconds, 2,
                   beside(seconds[1]));
-  report_at_least("auto kernels over OpenBLAS, " + name, seconds[2] / ours.kernel_seconds, 0.5,
+  report_at_least("OpenCL over OpenBLAS, " + name, seconds[2] / ours.kernel_seconds, {0.6, 0.95},
                   beside(seconds[2]));
 
   Contender tropical{context, a, b, OperatorPair::parse("tropical")};
@@ -213,7 +212,7 @@ void compare_on(Shape shape, gpu::Context& context, Clblast& clblast) {
       best_seconds({[&] { tropical.run(); }, [&] { product.set_to_min_plus(left, right); }}, 5);
   if (!product.equals(tropical.c)) throw RunError("GraphBLAS disagrees on " + name);
   report_at_least(
-      "tropical kernels over GraphBLAS, " + name, paths[1] / tropical.kernel_seconds, 10,
+      "OpenCL, tropical, over GraphBLAS, " + name, paths[1] / tropical.kernel_seconds, 10,
       fmt::format("{} ({} with transfers) beside {}", milliseconds(tropical.kernel_seconds),
                   milliseconds(paths[0]), milliseconds(paths[1])));
 }
@@ -228,8 +227,8 @@ void run() {
   gpu::Context context("PoCL", /*tuning_cache=*/"");
   const gpu::Device& device = context.device();
   if (device.compute_units != 1) throw RunError("PoCL could not be held to one thread");
-  fmt::print("{} ({}, {}), one thread; OpenBLAS kernels for {}\n", device.name,
-             gpu::kDeviceKindNames[device.kind], device.driver, openblas_get_corename());
+  fmt::print(stderr, "{} ({}, {}), one thread\n", device.name, gpu::kDeviceKindNames[device.kind],
+             device.driver);
   Clblast clblast(device);
   for (const Shape shape : kShapes) compare_on(shape, context, clblast);
 }

@@ -1,13 +1,10 @@
-// The whole program's peak memory, and the speed of reading text.
+// The whole program's start-up and peak memory, and the speed of reading text.
 
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "bench/harness.hpp"
-#include "matrix/error.hpp"
+#include "bench/support/process.hpp"
 #include "matrix/random_matrix.hpp"
 #include "workloads/operands.hpp"
 
@@ -16,27 +13,21 @@ namespace {
 using namespace systolic;
 using namespace systolic::bench;
 
-/// Runs the program on the fast engine, with its result thrown away.
 double peak_megabytes(const std::string& arguments) {
-  std::string shell = "sh";
-  std::string option = "-c";
-  std::string command =
-      "exec \"$0\" --engine fast --check none --quiet --out /dev/null " + arguments;
-  std::string program = SYSTOLIC_PROGRAM;
-  std::vector<char*> argv{shell.data(), option.data(), command.data(), program.data(), nullptr};
-  pid_t child = 0;
-  int status = 0;
-  rusage usage{};
-  if (posix_spawnp(&child, "sh", nullptr, nullptr, argv.data(), environ) != 0 ||
-      wait4(child, &status, 0, &usage) != child || status != 0) {
-    throw RunError("the program failed on " + arguments);
+  return run_program("--engine fast --check none --quiet " + arguments).peak_megabytes;
+}
+
+void report_small_runs() {
+  for (const std::string engine : {"auto", "fast", "rtl"}) {
+    const Usage usage = run_program("--m 2 --k 2 --n 2 --quiet --engine " + engine, 30);
+    report_at_most(fmt::format("A 2×2 run's whole process on `{}`, ms", engine),
+                   usage.seconds * 1e3, 20, fmt::format("{:.0f} MB", usage.peak_megabytes));
   }
-  return static_cast<double>(usage.ru_maxrss) / 1000;
 }
 
 void report_memory(const std::string& what, const std::string& arguments, double data_megabytes) {
   const double peak = peak_megabytes(arguments);
-  report_at_most(what + ", over 3x data + 50 MB", peak / (3 * data_megabytes + 50), 1,
+  report_at_most(what + ", over 3× data + 50 MB", peak / (3 * data_megabytes + 50), 1,
                  fmt::format("{:.0f} MB for {:.0f} MB of data", peak, data_megabytes));
 }
 
@@ -53,27 +44,27 @@ void write_table(const std::filesystem::path& path, DType dtype, Index rows, Ind
   file.commit();
 }
 
-void report_all(const std::filesystem::path& folder) {
-  report_memory("memory, float32 2048^3", "--m 2048 --k 2048 --n 2048 --dtype float32", 50.3);
-  report_memory("memory, int8 256x65536x256", "--m 256 --k 65536 --n 256 --dtype int8", 33.8);
-  report_memory("memory, 10^9 ticks on 1x1",
+void report_all() {
+  report_small_runs();
+  report_memory("Memory, float32 2048³", "--m 2048 --k 2048 --n 2048 --dtype float32", 50.3);
+  report_memory("Memory, int8 256×65536×256", "--m 256 --k 65536 --n 256 --dtype int8", 33.8);
+  report_memory("Memory, 10⁹ ticks on 1×1",
                 "--m 1000 --k 1000 --n 1000 --dtype float32 --array 1x1", 12);
-  report_memory("memory, 10^9 ticks in 10^6 ws folds",
+  report_memory("Memory, 10⁹ ticks in 10⁶ ws folds",
                 "--m 1000 --k 1000 --n 1000 --dtype float32 --array 1x1 --dataflow ws", 12);
 
   constexpr Index kSide = 2048;
-  const auto path_for = [&](DType dtype) { return folder / kDTypeNames[dtype]; };
+  const auto path_for = [&](DType dtype) { return std::filesystem::path(kDTypeNames[dtype]); };
   for (const DType dtype : {DType::kFloat64, DType::kInt64})
     write_table(path_for(dtype), dtype, kSide, kSide);
-  write_table(folder / "column", DType::kInt64, kSide, 1);
-  const double peak = peak_megabytes(fmt::format(
-      "--a '{}' --b '{}'", path_for(DType::kFloat64).string(), (folder / "column").string()));
-  report_at_most("memory, reading text, over the matrix's size", peak / (8e-6 * kSide * kSide), 3,
+  write_table("column", DType::kInt64, kSide, 1);
+  const double peak = peak_megabytes("--a float64 --b column");
+  report_at_most("Memory, reading text, over the matrix's size", peak / (8e-6 * kSide * kSide), 3,
                  fmt::format("{:.0f} MB", peak));
   for (const DType dtype : {DType::kFloat64, DType::kInt64}) {
     const double megabytes = static_cast<double>(std::filesystem::file_size(path_for(dtype))) / 1e6;
     const auto seconds = best_seconds({[&] { load_matrix({path_for(dtype)}, {{}, dtype}); }}, 5);
-    report_at_least(fmt::format("reading {} text, MB a second", kDTypeNames[dtype]),
+    report_at_least(fmt::format("Reading {} text, MB a second", kDTypeNames[dtype]),
                     megabytes / seconds[0], 150, fmt::format("{:.0f} MB", megabytes));
   }
 }
@@ -84,7 +75,8 @@ int main() try {
   const auto folder =
       std::filesystem::temp_directory_path() / fmt::format("systolic-bench-{}", getpid());
   std::filesystem::create_directory(folder);
-  report_all(folder);
+  std::filesystem::current_path(folder);
+  report_all();
   std::filesystem::remove_all(folder);
   return all_targets_met() ? 0 : 1;
 } catch (const std::exception& error) {

@@ -1,0 +1,41 @@
+// The fast engine on awkward shapes, beside OpenBLAS in float32 on the same shape.
+
+#include <fmt/format.h>
+
+#include "bench/support/engine_runs.hpp"
+
+namespace systolic::bench {
+namespace {
+
+void report_shape(std::string_view kind, Shape shape, Target target,
+                  DType dtype = DType::kFloat32) {
+  const bool has_vector = shape.m == 1 || shape.n == 1;
+  const std::string what = fmt::format("{}, {}×{}×{} {}, over {}", kind, shape.m, shape.k, shape.n,
+                                       kDTypeNames[dtype], has_vector ? "SGEMV" : "SGEMM");
+  if (!is_wanted(what)) return;
+  const auto seconds =
+      best_seconds({whole_run(EngineKind::kFast, random_streams(shape, "arithmetic", dtype)),
+                    has_vector ? openblas_sgemv(shape) : openblas_sgemm(shape)},
+                   25);
+  report_at_least(what, seconds[1] / seconds[0], target,
+                  fmt::format("{:.3g} ms beside {:.3g} ms", seconds[0] * 1e3, seconds[1] * 1e3));
+}
+
+}  // namespace
+}  // namespace systolic::bench
+
+int main() {
+  using namespace systolic;
+  using namespace systolic::bench;
+  report_shape("Tall and skinny", {16384, 64, 64}, {0.6, 0.9});
+  report_shape("Short k", {1024, 16, 1024}, {0.6, 0.9});
+  report_shape("Long k", {64, 16384, 64}, {0.6, 0.9});
+  report_shape("Unaligned", {1000, 777, 333}, {0.6, 0.9});
+  // Counting zero operands is a second pass over a matrix that SGEMV reads once.
+  report_shape("Matrix by vector", {4096, 4096, 1}, {0.2, 0.4});
+  report_shape("Vector by matrix", {1, 4096, 4096}, {0.2, 0.4});
+  report_shape("Convolution", {3136, 576, 64}, {1, 1.5}, DType::kInt8);
+  report_shape("Late convolution", {49, 4608, 512}, {1, 1.5}, DType::kInt8);
+  report_shape("Depthwise", {12544, 9, 1}, {0.2, 0.4}, DType::kInt8);
+  return all_targets_met() ? 0 : 1;
+}
