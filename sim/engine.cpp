@@ -39,10 +39,12 @@ void check_window(PeWindow window, ArraySize array) {
 Snapshot Engine::snapshot(PeWindow window) const {
   check_window(window, schedule().array());
   Snapshot snapshot{tick(), window, {}, {}, clock_.stall_ticks()};
-  snapshot.pes.reserve(window.size());
+  snapshot.pes.resize(window.size());
+  PeRegisters* pe = snapshot.pes.data();
   for (Index row = window.rows.begin; row < window.rows.end; ++row) {
     for (Index col = window.cols.begin; col < window.cols.end; ++col) {
-      snapshot.pes.push_back(registers(row, col));
+      // Built in place: copying a struct straight after its fields were written stalls the CPU.
+      new (pe++) PeRegisters(registers(row, col));
     }
   }
   if (schedule().mode().holds_operand()) {

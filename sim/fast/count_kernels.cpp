@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace systolic::fast::HWY_NAMESPACE {
 
-constexpr Index kCountedSteps = 1024;
+constexpr Index kCountedSteps = 4096;
 using Tallies = std::array<Index, kCountedSteps>;
 
 /// Calls `tally(place, 0 or 1)` for a run of entries.

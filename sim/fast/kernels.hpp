@@ -13,7 +13,7 @@ namespace systolic::fast {
 inline constexpr Index kTileRows = 6;
 /// The widest row of a tile: four 512-bit vectors.
 inline constexpr Index kMaxTileBytes = 256;
-/// The most steps that a tile takes at a time.
+/// The steps that a tile takes at a time, if A is packed.
 inline constexpr Index kTileDepth = 256;
 
 /// Under integer min_plus and max_plus, tiles use plain addition. That is exact when finite

@@ -69,6 +69,8 @@ class OperandView {
   }
 
   const Matrix& matrix() const { return matrix_; }
+  const std::byte* bytes() const { return bytes_; }
+  Index width() const { return width_; }
 
  private:
   template <class Stored>

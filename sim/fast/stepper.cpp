@@ -15,6 +15,8 @@ namespace {
 constexpr Index kMostSteppedPes = Index{1} << 16;
 // A pass over a PE is about this many times quicker than a product made on its own.
 constexpr Index kMostIdlePerBusyPe = 16;
+constexpr Index kStepsAhead = 4;
+constexpr Index kCacheLineBytes = 64;
 
 /// What all folds of a run share.
 template <class T>
@@ -56,6 +58,12 @@ class SteppedFold {
 
   Index step() {
     ++plane_;
+    if (run_.holds_operand) {
+      prefetch(run_.west.bytes(), run_.west.width(), run_.layouts.west, fold_.rows - 1, 0);
+      prefetch(run_.sums, sizeof(T), run_.layouts.sums, 0, fold_.cols - 1);
+    } else {
+      prefetch(run_.north.bytes(), run_.north.width(), run_.layouts.north, 0, fold_.cols - 1);
+    }
     west_.move();
     west_valid_.move();
     load_west(0);
@@ -106,6 +114,19 @@ class SteppedFold {
     const Range cols = is_held ? Range{0, fold_.cols} : in_stream(row, fold_.cols);
     return {layout.offset(fold_, row, cols.begin, plane_ - row - cols.begin),
             layout.strides.col - layout.strides.step, cols.size(), row * fold_.cols + cols.begin};
+  }
+
+  /// Where each step of a stream is another row of its matrix, the CPU does not see it coming.
+  void prefetch(const void* values, Index width, const ArrayLayout& layout, Index last_row,
+                Index last_col) const {
+    const Index step = plane_ + kStepsAhead;
+    if (layout.strides.step == 1 || step >= run_.steps) return;
+    const auto* const bytes = static_cast<const char*>(values);
+    const Index last = layout.offset(fold_, last_row, last_col, step) * width;
+    for (Index at = layout.offset(fold_, 0, 0, step) * width; at < last; at += kCacheLineBytes) {
+      __builtin_prefetch(bytes + at);
+    }
+    __builtin_prefetch(bytes + last);
   }
 
   void load_west(Index col) {

@@ -21,7 +21,11 @@ class TileMultiplier final : public PassMultiplier<T> {
         runs_(find_runs()) {}
 
   Shape largest_block() const override {
-    return {kTileRows * 192, kTileDepth * steps_at_once_, 2048 / sizeof(T)};
+    // Where a matrix is read once, it is read in long runs, for the prefetcher's sake.
+    const Index cols = 2048 / sizeof(T);
+    if (this->a().matrix().rows() <= kTileRows) return {kTileRows, 4 * kBandRows, 8 * cols};
+    const bool is_narrow = this->sums_stride() <= cols / 16 && !packs_a();
+    return {kTileRows * 192, kTileDepth * (is_narrow ? 16 : steps_at_once_), cols};
   }
 
   void add_block(const Block& block) const override {
@@ -90,12 +94,16 @@ class TileMultiplier final : public PassMultiplier<T> {
     }
   }
 
+  bool packs_a() const {
+    return this->a().in_place() == nullptr || plan_.counts_entries || plan_.packs_infinities ||
+           plan_.pairs_steps;
+  }
+
   /// Points the job at those rows of A. False if they add nothing.
   bool take_strip(Range rows, Range steps, StripMemory& memory, TileJob<T>& job) const {
     const T* values = memory.wide.data();
     Index stride = steps.size();
-    if (this->a().in_place() == nullptr || plan_.counts_entries || plan_.packs_infinities ||
-        plan_.pairs_steps) {
+    if (packs_a()) {
       pack(this->a(), rows, steps, memory.wide.data(), stride);
     } else {
       values = this->a().in_place() + this->a().offset(rows.begin, steps.begin);

@@ -98,7 +98,7 @@ TEST(Text, AMistypedNumberIsNeverAHeaderOrALabel) {
       {"1;2\n#WERT!;4\n", "line 2, column 1"},
       {"1,2\n#####,4\n", "line 2, column 1"},
       {"1\n\"\"\n3\n", "the cell is empty"},
-      {",a,b\n,1,2\n\"\"\n", "line 2, column 1"},
+      {",a,b\n,1,2\n\"\"\n", "line 3, column 2: this row has 0 values"},
       {"<NA>,<NA>\n1,2\n", "line 1, column 1"},
       {"x,2,3\n", "line 1, column 1"},
       {"1,2\nx,4\n", "line 2, column 1"},

@@ -47,7 +47,7 @@ TEST_P(EverySimdTarget, TunedKernelsGiveThePesBits) {
   for (const KnownSemiring& known : known_semirings()) {
     for (const DType dtype : all_dtypes()) {
       for (const Spice spice : {Spice{false, false}, {true, false}, {false, true}, {true, true}}) {
-        const Shape shape{between(random, 1, 14), between(random, 1, 9), between(random, 1, 70)};
+        const Shape shape{between(random, 1, 14), between(random, 1, 9), between(random, 1, 130)};
         const EdgeStreams streams =
             streams_of(random_problem(shape, {known.operators, dtype}, spice, random));
         ASSERT_TRUE(finish(*make_fast_engine(streams)) == scalar_fold(streams.problem()))
@@ -61,14 +61,51 @@ TEST_P(EverySimdTarget, CrossesEveryBlockBoundary) {
   Random random(GetParam());
   const std::vector<std::pair<const char*, DType>> kinds{{"arithmetic", DType::kFloat32},
                                                          {"tropical", DType::kInt16},
+                                                         {"arithmetic", DType::kInt8},
                                                          {"gf2", DType::kBool},
                                                          {"max_absdiff", DType::kFloat64}};
   for (const auto& [name, dtype] : kinds) {
-    for (const Shape shape : {Shape{1160, 3, 5}, {7, 1100, 3}, {7, 3, 1100}}) {
+    for (const Shape shape : {Shape{1160, 3, 5}, {7, 4201, 3}, {7, 3, 2100}, {1, 35, 4200}}) {
       const EdgeStreams streams = streams_of(
           random_problem(shape, {OperatorPair::parse(name), dtype}, {false, shape.k == 3}, random));
       ASSERT_TRUE(finish(*make_fast_engine(streams)) == scalar_fold(streams.problem()))
           << describe(streams);
+    }
+  }
+}
+
+TEST_P(EverySimdTarget, PairsSixteenBitStepsOnlyWhereThatIsExact) {
+  for (const std::int32_t value : {-32768, 32767, 32768, -32769}) {
+    const Matrix wide(DType::kInt32, 32, 5, to_word(value));
+    const Matrix narrow(DType::kInt16, 32, 5, to_word(static_cast<std::int16_t>(value)));
+    for (const Matrix& a : {wide, narrow}) {
+      const Problem problem(a, transposed(a));
+      ASSERT_TRUE(finish(*make_fast_engine(streams_of(problem))) == scalar_fold(problem)) << value;
+    }
+  }
+}
+
+TEST_P(EverySimdTarget, CountsZeroOperandsPastEveryCounterWidth) {
+  for (const DType dtype : {DType::kBool, DType::kInt16, DType::kFloat32, DType::kInt64}) {
+    for (const Shape shape : {Shape{70000, 17, 1}, {1, 2, 70000}, {260, 4100, 1}}) {
+      Matrix a(dtype, shape.m, shape.k, 1);
+      Matrix b(dtype, shape.k, shape.n, 1);
+      a.set_word({shape.m - 1, 0}, 0);
+      b.set_present({1, 0}, false);
+      const auto engine = make_fast_engine(streams_of({a, b}));
+      finish(*engine);
+      EXPECT_EQ(engine->counts().macs, (MacCounts{shape.m * (shape.k * shape.n - 1), shape.n}));
+    }
+  }
+}
+
+TEST(Lockstep, HoldsWhenStepsAndLeapsAlternate) {
+  Random random(4);
+  for (const Hardware& hardware : all_modes(ArraySize{9, 7})) {
+    for (const Shape shape : {Shape{20, 23, 19}, {1, 40, 30}, {40, 1, 30}}) {
+      const Problem problem =
+          random_problem(shape, any_semiring(random), {true, random() % 2 == 0}, random);
+      ASSERT_EQ(difference_from_systemc(streams_of(problem, hardware), random, 100), "");
     }
   }
 }
