@@ -7,6 +7,7 @@
 #include "report/json_report.hpp"
 #include "report/network_records.hpp"
 #include "report/network_summary.hpp"
+#include "report/page/page.hpp"
 #include "report/summary.hpp"
 
 namespace systolic::cli {
@@ -33,6 +34,7 @@ class NetCommand {
            choose_dataflow}}});
     add_engine_flags(command, options_.machine);
     outputs_.add_to(command);
+    outputs_.add_page_flag(command);
   }
 
   int run() {
@@ -48,6 +50,7 @@ class NetCommand {
     console_.clear_progress();
     out.write(out.path().extension() == ".json" ? json_report(result) : network_csv(result));
     outputs_.write_report([&] { return json_report(result); });
+    outputs_.write_page([&] { return html_page(result, file_names(layers_.inputs(machine))); });
     for (const LayerResult& entry : result.layers) {
       if (!entry.values || !entry.values->overflow) continue;
       console_.warn(overflow_warning({{}, options_.dtype},

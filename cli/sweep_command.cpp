@@ -4,6 +4,7 @@
 #include "report/json_report.hpp"
 #include "report/network_records.hpp"
 #include "report/network_summary.hpp"
+#include "report/page/page.hpp"
 
 namespace systolic::cli {
 namespace {
@@ -36,6 +37,7 @@ class SweepCommand {
                    [this](const std::string& text) { options_.shard = Shard::parse(text); });
     add_threads_flag(command, options_.network.machine.threads);
     outputs_.add_to(command);
+    outputs_.add_page_flag(command);
   }
 
   int run() {
@@ -50,6 +52,7 @@ class SweepCommand {
     console_.clear_progress();
     out.write(out.path().extension() == ".json" ? json_report(result) : sweep_csv(result));
     outputs_.write_report([&] { return json_report(result); });
+    outputs_.write_page([&] { return html_page(result, file_names(layers_.inputs(machine))); });
     return outputs_.finish(summary(result));
   }
 

@@ -71,15 +71,18 @@ PeWindow parse_pe_window(std::string_view text) {
 }
 
 Traces::Traces(const TraceOptions& options, const EdgeStreams& streams, Index last_tick,
-               const Messages& messages) {
+               const Messages& messages, const std::shared_ptr<const MemoryModel>& memory) {
   if (!options.any() && !options.recording) return;
   window_ = choose_window(options, streams.schedule().array(), last_tick);
   if (options.any()) add_writers(options, streams, messages);
   if (!options.recording) return;
-  auto recorder = std::make_unique<Recorder>(options.recording, window_);
-  if (observers_.empty()) window_ = recorder->window();
+  TraceWindow wanted = window_;
+  if (!options.ticks)
+    wanted.ticks.begin = first_tick_worth_recording(streams.schedule(), wanted, memory);
+  const TraceWindow recorded = recordable_window(wanted, memory);
+  if (observers_.empty()) window_ = recorded;
   check_window(window_.pes, streams.schedule().array());
-  observers_.push_back(std::move(recorder));
+  observers_.push_back(std::make_unique<Recorder>(options.recording, recorded));
 }
 
 void Traces::add_writers(const TraceOptions& options, const EdgeStreams& streams,

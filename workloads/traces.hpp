@@ -42,8 +42,9 @@ PeWindow parse_pe_window(std::string_view text);
 class Traces {
  public:
   /// Throws an InputError, before anything is written, for a bad window or too large a trace.
+  /// With `memory`, a recording's window reaches further by the stalls in it.
   Traces(const TraceOptions& options, const EdgeStreams& streams, Index last_tick,
-         const Messages& messages);
+         const Messages& messages, const std::shared_ptr<const MemoryModel>& memory = nullptr);
 
   Audience audience() const;
   bool draws() const { return draws_; }

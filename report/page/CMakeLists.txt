@@ -1,13 +1,14 @@
 target_sources(systolic_report PRIVATE
-  document.cpp matrix_data.cpp overview_data.cpp page.cpp recording_data.cpp value_table.cpp)
+  document.cpp matrix_data.cpp overview_data.cpp page.cpp recording_data.cpp selection.cpp
+  value_table.cpp)
 # These files only move data about, and nlohmann's templates are slow to optimise.
 set_source_files_properties(overview_data.cpp page.cpp
   TARGET_DIRECTORY systolic_report PROPERTIES COMPILE_OPTIONS -O1)
 
 # A script follows those that it imports.
-set(scripts dom format values tooltip layout facts chart bars heat_map table matrix_view
+set(scripts dom format values tooltip layout table facts chart bars heat_map scatter matrix_view
   playback notation player array_geometry chip array_view live_matrices inspector timeline stage
-  run_view compare_view graph_view main)
+  roofline run_view compare_view graph_view network_view sweep_view main)
 list(TRANSFORM scripts REPLACE ".+" "script/\\0.js")
 systolic_embed(systolic_report systolic::page page_files
   shell.html style/theme.css style/layout.css style/charts.css style/run.css ${scripts})

@@ -1,5 +1,6 @@
 #include "report/page/overview_data.hpp"
 
+#include "sim/memory/memory_clock.hpp"
 #include "workloads/recording/activity.hpp"
 
 namespace systolic::page {
@@ -20,15 +21,16 @@ Json overview_data(const EdgeStreams& streams, const ArrayRun& run) {
   const Index total = run.counts.ticks.total();
   Index length = ceil_div(total, count_stretches(streams.problem()));
   // Stretches that cut folds unevenly would show a pattern that is not in the run.
-  if (const Index period = run.schedule.period(); length * 4 > period) {
+  if (const Index period = run.schedule.period();
+      length * 4 > period && run.counts.ticks.stall == 0) {
     length = ceil_div(length, period) * period;
   }
   std::vector<Index> ends;
   std::vector<Index> schedule_ends;
-  for (Index end = 0; end < total;) {
-    end = std::min(end + length, total);
-    ends.push_back(end);
-    schedule_ends.push_back(end);
+  for (MemoryClock clock(run.memory); clock.tick() < total;) {
+    clock.advance(std::min(length, total - clock.tick()));
+    ends.push_back(clock.tick());
+    schedule_ends.push_back(clock.schedule_tick());
   }
   const std::vector<Index> macs = count_macs_until(streams, schedule_ends);
   Json stretches = Json::array();
@@ -46,7 +48,7 @@ Json overview_data(const EdgeStreams& streams, const ArrayRun& run) {
   }
   const MacMap map = map_macs(streams, kHeatMapSide);
   return {{"stretches", stretches},
-          {"wholeTicks", run.complete() ? total : run.schedule.total_ticks()},
+          {"wholeTicks", run.total_ticks()},
           {"macs",
            {{"rows", run.schedule.array().rows},
             {"cols", run.schedule.array().cols},

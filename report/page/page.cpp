@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "report/json_report.hpp"
+#include "report/network_summary.hpp"
 #include "report/page/document.hpp"
 #include "report/page/overview_data.hpp"
 #include "report/page/recording_data.hpp"
+#include "report/page/selection.hpp"
 #include "report/summary.hpp"
 
 namespace systolic {
@@ -36,11 +38,13 @@ std::string end_page(const Json& data) {
   return page::document(data.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
+void warn_of_difference(Json& data, std::string_view who, const std::optional<std::string>& what) {
+  if (what) data["warnings"].push_back(fmt::format("{} disagrees: {}", who, *what));
+}
+
 void warn_of_checks(Json& data, const CheckResults& checks) {
   for (const auto& [check, difference] : checks) {
-    if (!difference) continue;
-    data["warnings"].push_back(
-        fmt::format("the {} check disagrees: {}", kCheckNames[check], *difference));
+    warn_of_difference(data, kCheckNames[check], difference);
   }
 }
 
@@ -65,7 +69,7 @@ std::string html_page(const Problem& problem, const ProductResult& result,
   warn_of_checks(data, result.checks);
   warn_of_overflow(data, problem, result.overflow);
 
-  const bool has_ticks = result.array && result.array->schedule.total_ticks() > 0;
+  const bool has_ticks = result.array && result.array->schedule.folds() > 0;
   const bool plays = has_ticks && recording != nullptr && !recording->frames.empty();
   const auto [i, s, j] =
       plays ? page::recorded_terms(*recording, result.array->schedule) : page::TermRanges{};
@@ -98,8 +102,7 @@ std::string html_page(const Problem& problem, const Comparison& comparison,
   Json data = begin_page("compare", source, json_report(problem, comparison));
   warn_of_overflow(data, problem, comparison.overflow);
   for (const BackendRun& backend : comparison.backends) {
-    if (!backend.difference) continue;
-    data["warnings"].push_back(fmt::format("{} disagrees: {}", backend.name, *backend.difference));
+    warn_of_difference(data, backend.name, backend.difference);
   }
   return end_page(data);
 }
@@ -115,6 +118,33 @@ std::string html_page(const GraphJob& job, const GraphResult& result, std::strin
   data["result"] = matrix_data(result.values, encoding, page::choose_crop(result.values), values);
   if (result.values.cols() > 1) add_picture(data, result.values, encoding);
   data["values"] = values.json();
+  return end_page(data);
+}
+
+std::string html_page(const NetworkResult& result, std::string_view source) {
+  Json data = begin_page("net", source, json_report(page::select_layers(result)));
+  for (const auto& [check, difference] : result.checks()) {
+    warn_of_difference(data, check, difference);
+  }
+  const auto overflowing = std::ranges::find_if(result.layers, [](const LayerResult& entry) {
+    return entry.values && entry.values->overflow;
+  });
+  if (overflowing != result.layers.end()) {
+    data["warnings"].push_back(overflow_warning({{}, result.options.dtype},
+                                                "an output of " + quote(overflowing->layer.name)));
+  }
+  data["count"] = result.layers.size();
+  data["bottleneck"] = describe_bottleneck(result.total);
+  for (const std::string_view cause : kBottleneckNames.names) {
+    data["causes"][std::string(cause)] = result.total.ticks_due_to(kBottleneckNames.parse(cause));
+  }
+  return end_page(data);
+}
+
+std::string html_page(const SweepResult& result, std::string_view source) {
+  Json data = begin_page("sweep", source, json_report(page::select_designs(result)));
+  data["count"] = result.designs.size();
+  data["front"] = std::ranges::count(result.designs, true, &DesignResult::pareto);
   return end_page(data);
 }
 

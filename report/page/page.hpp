@@ -13,6 +13,7 @@
 #include "workloads/compare.hpp"
 #include "workloads/graph/graph_job.hpp"
 #include "workloads/product.hpp"
+#include "workloads/sweep/sweep.hpp"
 
 namespace systolic {
 
@@ -22,5 +23,7 @@ std::string html_page(const Problem& problem, const ProductResult& result,
 std::string html_page(const Problem& problem, const Comparison& comparison,
                       std::string_view source = {});
 std::string html_page(const GraphJob& job, const GraphResult& result, std::string_view source = {});
+std::string html_page(const NetworkResult& result, std::string_view source = {});
+std::string html_page(const SweepResult& result, std::string_view source = {});
 
 }  // namespace systolic

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "sim/memory/memory_clock.hpp"
 #include "sim/observer.hpp"
 #include "streams/schedule.hpp"
 
@@ -17,21 +18,19 @@ struct Recording {
   std::vector<Snapshot> frames;
 };
 
-/// The most that a recording holds. Together they keep a page under 10 MB.
-inline constexpr Index kMaxRecordedSide = 32;
-inline constexpr Index kMaxRecordedFrames = 1024;
-inline constexpr Index kMaxRecordedPeFrames = Index{1} << 17;
-/// Stalls take no room, but the engine stops for each.
-inline constexpr Index kMaxRecordedTicks = Index{1} << 14;
+/// As much of `wanted` as a page has room for, from its first tick and its north-west corner.
+/// `memory` may be null, for a run without stalls.
+TraceWindow recordable_window(const TraceWindow& wanted,
+                              const std::shared_ptr<const MemoryModel>& memory);
 
-/// Fills a `Recording` with the start of what it is shown.
+/// 0, unless a recording from there would hold little but the first fill and load.
+Index first_tick_worth_recording(const Schedule& schedule, const TraceWindow& whole,
+                                 const std::shared_ptr<const MemoryModel>& memory);
+
+/// Fills a `Recording` with one window of what it is shown.
 class Recorder final : public Observer {
  public:
-  /// Records as much of `wanted` as fits, from its first tick and its north-west corner.
-  Recorder(std::shared_ptr<Recording> recording, const TraceWindow& wanted);
-
-  /// The least that it needs to be shown.
-  const TraceWindow& window() const { return window_; }
+  Recorder(std::shared_ptr<Recording> recording, const TraceWindow& window);
 
   void on_reset(const Snapshot& state) override;
   void on_tick(const Snapshot& before, const Snapshot& after) override;
@@ -41,7 +40,6 @@ class Recorder final : public Observer {
 
   std::shared_ptr<Recording> recording_;
   TraceWindow window_;
-  Index most_frames_;
 };
 
 }  // namespace systolic

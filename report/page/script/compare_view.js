@@ -52,7 +52,7 @@ export function compareView({ report }) {
 
   const how = `The ${hardwareText(modelled)}, at ${rounded(modelled.clock_mhz)} MHz. `
     + "Its ticks are counted exactly and divided by the clock; no such hardware ran.";
-  const time = ["Time", duration(modelled.seconds), prefixed(modelled.macs_per_second, "MAC/s")];
+  const time = ["Modelled time", duration(modelled.seconds), prefixed(modelled.macs_per_second, "MAC/s")];
   const model = card({ id: "modelled", title: "Modelled", caption: how },
     factTiles([time, ...costFacts(modelled)]), barChart([bar("the array", "modelled", modelled)], axis));
 
@@ -63,5 +63,5 @@ export function compareView({ report }) {
     html("h3", {}, report.agree ? "Every backend that ran agrees" : "Backends disagree"),
     backendTable(report.measured));
   return { title: `Every backend on ${productText(report)}`, subtitle: semiringText(report),
-    parts: [model, measured, matchNote(report)] };
+    facts: [], parts: [model, measured, matchNote(report)] };
 }

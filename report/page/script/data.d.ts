@@ -4,6 +4,8 @@
 type Count = number | string;
 type Phase = "load" | "compute" | "drain" | "stall";
 type Child = Node | string | null | false | undefined;
+/** A name, a figure and a remark. */
+type Fact = string[] | false | null | undefined;
 type Attributes = Record<string, string | number | boolean | undefined>;
 
 /** The keys of `--report`; docs/command-line.md lists them. */
@@ -102,6 +104,20 @@ interface GraphData extends PageData {
   picture?: BlocksData;
 }
 
+interface NetworkData extends PageData {
+  /** Of layers; the report may hold fewer. */
+  count: number;
+  bottleneck: string;
+  /** The ticks that go to each possible bottleneck. */
+  causes: Record<string, number>;
+}
+
+interface SweepData extends PageData {
+  /** Of designs, and of those on the front; the report may hold fewer. */
+  count: number;
+  front: number;
+}
+
 /** The product A[i][s]·B[s][j]. */
 interface Term {
   i: number;
@@ -130,5 +146,6 @@ interface Axis {
 interface View {
   title: string;
   subtitle: string;
+  facts: Fact[];
   parts: Child[];
 }

@@ -1,10 +1,11 @@
 // What a report says, in words and tiles.
 
-import { grouped, joules, percent, prefixed } from "./format.js";
+import { grouped, joules, percent, prefixed, rounded } from "./format.js";
 import { PHASES } from "./layout.js";
+import { figureColumn } from "./table.js";
 
 /** @type {Record<string, string>} */
-export const DATAFLOWS = { os: "output-stationary", ws: "weight-stationary", is: "input-stationary" };
+const DATAFLOWS = { os: "output-stationary", ws: "weight-stationary", is: "input-stationary" };
 
 /** @param {{rows: Count, cols: Count}} size */
 export function sizeText({ rows, cols }) {
@@ -23,8 +24,22 @@ export function semiringText({ semiring, dtype }) {
 
 /** @param {JsonReport} report */
 export function hardwareText({ array, dataflow, overlap, readout }) {
-  return [`${sizeText(array)} array`, DATAFLOWS[dataflow] || `${dataflow} dataflow for each layer`,
+  return [`${sizeText(array)} array`, DATAFLOWS[dataflow] || "the best dataflow for each layer",
     overlap && "overlapped", readout === "shift" && "shift readout"].filter(Boolean).join(", ");
+}
+
+/** @param {JsonReport} [memory] */
+export function memoryText(memory) {
+  const { sram_bytes: pads, dram_bandwidth: bandwidth, dram_latency: latency } = memory || {};
+  const sizes = pads && [pads.a, pads.b, pads.c].map((bytes) => rounded(bytes / 1024));
+  return [pads && `scratchpads of ${new Set(sizes).size > 1 ? sizes.join(" / ") : sizes[0]} kB`,
+    bandwidth && `DRAM at ${rounded(bandwidth)} B/tick`, latency && `latency ${grouped(latency)}`]
+    .filter(Boolean).join(", ") || "ideal memory";
+}
+
+/** @param {string} text */
+export function sentence(text) {
+  return `${text[0].toUpperCase()}${text.slice(1)}.`;
 }
 
 /** @param {Record<Phase, Count>} ticks */
@@ -34,23 +49,39 @@ export function phaseCounts(ticks) {
 }
 
 /** @param {Record<string, Count>} dram */
-export function dramBytes(dram) {
+function dramBytes(dram) {
   return ["a_read", "b_read", "c_read", "c_write"]
     .reduce((sum, stream) => sum + Number(dram[`${stream}_bytes`]), 0);
 }
 
 /**
- * The tiles for whatever of ticks, work, traffic and energy a report has.
+ * The tiles for ticks, work, traffic and energy, if a report has them.
  * @param {JsonReport} report
+ * @returns {Fact[]}
  */
-export function costFacts({ ticks, macs, utilization, dram, energy_pj: energy }) {
+export function costFacts(report) {
+  const { ticks, macs, utilization, dram, energy_pj: energy, clock_mhz: clock, modelled_seconds: seconds } = report;
+  if (!ticks) return [];
+  const shares = PHASES.filter((phase) => ticks[phase] > 0)
+    .map((phase) => `${percent(ticks[phase] / ticks.total)} ${phase}`);
   return [
-    ticks && ["Ticks", grouped(ticks.total), phaseCounts(ticks).join(", ")],
-    ticks && ["Utilization", percent(utilization), `${grouped(macs)} MACs`],
-    dram && ["DRAM traffic", prefixed(dramBytes(dram), "B"), "read and written"],
-    energy && ["Energy", joules(energy.total), "an estimate"],
+    ["Ticks", grouped(ticks.total), (ticks.total < 1e4 ? phaseCounts(ticks) : shares).join(", ")],
+    seconds && ["Modelled time", prefixed(seconds, "s"), `at ${rounded(clock)} MHz`],
+    ["Utilization", percent(utilization), `${macs < 1e6 ? grouped(macs) : prefixed(macs)} MACs`],
+    ["DRAM traffic", prefixed(dramBytes(dram), "B"), "read and written"],
+    ["Energy", joules(energy.total), "an estimate"],
   ];
 }
+
+/** The columns that layers and designs share. */
+export const COST_COLUMNS = [
+  figureColumn("Ticks", (row) => row.ticks, grouped),
+  figureColumn("Stalls", (row) => row.stall_ticks, grouped),
+  figureColumn("Utilization", (row) => row.utilization, percent),
+  figureColumn("DRAM", (row) => row.dram_bytes, (bytes) => prefixed(bytes, "B")),
+  figureColumn("Energy", (row) => row.energy_pj, joules),
+  { title: "Bottleneck", text: (/** @type {JsonReport} */ row) => row.bottleneck },
+];
 
 /** @param {JsonReport} report */
 export function engineFact({ engine, seconds, checks }) {

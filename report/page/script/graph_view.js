@@ -3,7 +3,7 @@
 import { costFacts, engineFact, hardwareText, semiringText } from "./facts.js";
 import { counted, grouped } from "./format.js";
 import { pictureCard } from "./heat_map.js";
-import { card, cardRow, factTiles, notice } from "./layout.js";
+import { card, cardRow, notice } from "./layout.js";
 import { MatrixView } from "./matrix_view.js";
 import { ValueTable } from "./values.js";
 
@@ -19,8 +19,8 @@ export function graphView({ report, result, picture, values }) {
   return {
     title: `${algorithm} on ${size} and ${counted(edges, "directed edge")}`,
     subtitle: setting.filter(Boolean).join(" · "),
+    facts: [["Products", grouped(products), "of matrices"], ...costFacts(report), engineFact(report)],
     parts: [
-      factTiles([["Products", grouped(products), "of matrices"], ...costFacts(report), engineFact(report)]),
       path && notice(path.length > 0 ? `A shortest route: ${path.join(" → ")}` : "There is no route."),
       cardRow(card({ id: "result", title: "Values", wide: true }, matrix.element),
         picture && pictureCard("The result", picture)),

@@ -8,7 +8,7 @@ import { explain } from "./tooltip.js";
 const RAMP = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
 
 /** @param {number} share From 0 to 1. */
-function rampColour(share) {
+export function rampColour(share) {
   const place = Math.min(Math.max(share, 0), 1) * (RAMP.length - 1);
   const index = Math.min(Math.floor(place), RAMP.length - 2);
   const mixed = RAMP[index].map((low, part) => low + (RAMP[index + 1][part] - low) * (place - index));
@@ -22,6 +22,12 @@ function rampColour(share) {
  * @property {number} high
  * @property {(value: number) => string} format
  */
+
+/** @param {HeatScale} scale */
+export function rampLegend({ title, low, high, format }) {
+  const style = `background:linear-gradient(90deg,${RAMP.map((colour) => `rgb(${colour})`)})`;
+  return html("div", { class: "ramp" }, html("span", {}, title), format(low), html("i", { style }), format(high));
+}
 
 /**
  * @param {string} noun
@@ -40,7 +46,7 @@ function spanText(noun, first, end) {
 function drawHeatMap({ rows, cols, block, values }, scale, width) {
   const across = Math.ceil(cols / block[1]);
   const down = values.length / across;
-  const cell = Math.min((width - 80) / across, 300 / down, 64);
+  const cell = Math.min((width - 80) / across, 270 / down, 64);
   const axis = (/** @type {string} */ title, /** @type {number} */ size) =>
     ({ title, low: -0.5, high: size - 0.5, whole: true, down: true });
   const chart = new Chart({ width: Math.max(across * cell, 60) + 78,
@@ -79,11 +85,7 @@ function drawHeatMap({ rows, cols, block, values }, scale, width) {
  * @param {HeatScale} scale
  */
 export function heatMap(grid, scale) {
-  const ramp = `background:linear-gradient(90deg,${RAMP.map((colour) => `rgb(${colour})`)})`;
-  return html("div", { class: "heat-map" },
-    responsive((width) => drawHeatMap(grid, scale, width)),
-    html("div", { class: "ramp" }, scale.format(scale.low), html("i", { style: ramp }),
-      scale.format(scale.high), html("span", {}, scale.title)));
+  return html("div", { class: "heat-map" }, responsive((width) => drawHeatMap(grid, scale, width)), rampLegend(scale));
 }
 
 /**

@@ -28,6 +28,10 @@ export function legend(entries) {
     ...entries.map(([name, meaning]) => html("li", {}, html("i", { class: name }), meaning)));
 }
 
+export function phaseLegend() {
+  return legend(PHASES.map((phase) => [phase, phase]));
+}
+
 /**
  * @param {string} text
  * @param {"note" | "warning"} kind
@@ -36,7 +40,7 @@ export function notice(text, kind = "note") {
   return html("p", { class: `notice ${kind}` }, text);
 }
 
-/** @param {(string[] | false | undefined)[]} facts A name, a figure and a remark, for each. */
+/** @param {Fact[]} facts */
 export function factTiles(facts) {
   return html("dl", { class: "facts" }, ...facts.map((fact) => fact &&
     html("div", {}, html("dt", {}, fact[0]), html("dd", {}, fact[1]), html("dd", {}, fact[2]))));
@@ -74,12 +78,12 @@ function themeButton() {
  * @param {PageData} data
  * @param {View} view
  */
-export function showPage({ source, warnings }, { title, subtitle, parts }) {
+export function showPage({ source, warnings }, { title, subtitle, facts, parts }) {
   document.title = `${title} · systolic-sim`;
   const brand = html("p", { class: "brand" }, html("b", {}, "systolic-sim"),
     html("bdi", { id: "source" }, source));
   document.body.append(
     html("header", {}, html("div", {}, brand, html("h1", {}, title), html("p", {}, subtitle)),
-      themeButton()),
+      factTiles(facts), themeButton()),
     html("main", {}, ...warnings.map((text) => notice(`Warning: ${text}`, "warning")), ...parts));
 }

@@ -23,10 +23,10 @@ export class LiveMatrices {
     this.player = player;
     this.playback = player.playback;
     this.outputs = data.c;
-    const mostRows = 8;
-    this.views = { a: new MatrixView("A", data.a, values, { mostRows }),
-      b: new MatrixView("B", data.b, values, { mostRows }),
-      c: new MatrixView("C", data.c, values, { mostRows, longest: longestText(this.playback.acc) }) };
+    const room = { mostRows: 8, zoom: Math.min(22 / (data.a.rows + data.b.rows + data.c.rows + 3), 1.5) };
+    this.views = { a: new MatrixView("A", data.a, values, room),
+      b: new MatrixView("B", data.b, values, room),
+      c: new MatrixView("C", data.c, values, { ...room, longest: longestText(this.playback.acc) }) };
     /** @type {Map<string, string>} The last recorded sum of each output, up to `this.frame`. */
     this.sums = new Map();
     this.frame = -1;
@@ -85,7 +85,7 @@ export class LiveMatrices {
     });
     const own = playback.work(frame, selected);
     const chosen = own && own.live && !own.padding.row && !own.padding.col ? own : null;
-    const focus = chosen || terms[Math.floor(terms.length / 2)];
+    const wanted = [...terms].reverse().concat(chosen || []);
 
     for (const name of /** @type {const} */ (["a", "b", "c"])) {
       const key = (/** @type {Term} */ term) => entryKey(ENTRY_OF[name](term).row, ENTRY_OF[name](term).col);
@@ -95,7 +95,7 @@ export class LiveMatrices {
         const { text, state } = name === "c" ? this.outputNow(row, col, stored) : { text: stored, state: "" };
         const at = entryKey(row, col);
         return { text, state: `${state} ${lit.has(at) ? "lit" : ""} ${at === ringed ? "chosen" : ""}` };
-      }, focus && ENTRY_OF[name](focus));
+      }, wanted.map(ENTRY_OF[name]));
     }
   }
 }

@@ -2,10 +2,12 @@ import { compareView } from "./compare_view.js";
 import { fitDrawings } from "./dom.js";
 import { graphView } from "./graph_view.js";
 import { showPage } from "./layout.js";
+import { networkView } from "./network_view.js";
 import { runView } from "./run_view.js";
+import { sweepView } from "./sweep_view.js";
 
 /** @type {Record<string, (data: any) => View>} */
-const VIEWS = { run: runView, compare: compareView, graph: graphView };
+const VIEWS = { run: runView, compare: compareView, graph: graphView, net: networkView, sweep: sweepView };
 
 /** @type {PageData} */
 const pageData = JSON.parse(document.scripts[0].text);

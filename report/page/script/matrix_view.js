@@ -14,15 +14,16 @@ export class MatrixView {
    * @param {string} name
    * @param {MatrixData} data
    * @param {import("./values.js").ValueTable} values
-   * @param {{mostRows: number, longest?: number}} room `longest` counts characters of any values
-   *   that a painter will show besides the stored ones.
+   * @param {{mostRows: number, longest?: number, zoom?: number}} room `longest` counts characters of any values
+   *   that a painter will show besides the stored ones. `zoom` enlarges a matrix that has the room.
    */
-  constructor(name, data, values, { mostRows, longest = 1 }) {
+  constructor(name, data, values, { mostRows, longest = 1, zoom = 1 }) {
     this.name = name;
     this.data = data;
     this.stored = values.list(data.codes);
     this.longest = Math.max(longestText(this.stored), longest);
     this.mostRows = mostRows;
+    this.zoom = zoom;
     /** Characters in a cell. */
     this.room = Infinity;
     /** @type {Painter} */
@@ -37,7 +38,7 @@ export class MatrixView {
 
     const { rows, cols, top, left, height, width } = data;
     const part = height * width < rows * cols
-      ? `; the page holds rows ${top}–${top + height - 1}, columns ${left}–${left + width - 1}` : "";
+      ? `; here [${top}–${top + height - 1}][${left}–${left + width - 1}]` : "";
     const kind = name.length === 1 ? name.toLowerCase() : "c";
     this.element = html("figure", { id: `matrix-${name.toLowerCase()}`, class: `matrix ${kind}` },
       html("figcaption", {}, html("b", {}, name), `${grouped(rows)}×${grouped(cols)}${part}`),
@@ -47,18 +48,20 @@ export class MatrixView {
   /** @param {number} width */
   build(width) {
     const { data, sight } = this;
-    const letters = Math.max(Math.min(this.longest, this.room), String(data.left + data.width).length);
-    const cell = Math.max(letters * CELL.letter + CELL.padding, 24);
+    const letters = Math.max(Math.min(this.longest, this.room), String(data.left + data.width).length - 1);
+    const cell = Math.max(letters * CELL.letter + CELL.padding, 26);
     const ruler = String(data.top + data.height).length * CELL.letter + CELL.padding;
-    sight.col = Math.min(data.width, Math.max(Math.floor((width - ruler - 12) / cell), 1));
     sight.row = Math.min(data.height, this.mostRows);
-    const rem = (/** @type {number} */ length) => `${length / 16}rem`;
+    const usable = width - (sight.row < data.height ? 12 : 0);
+    sight.col = Math.min(data.width, Math.max(Math.floor((usable - ruler) / cell), 1));
+    const zoom = Math.max(Math.min(this.zoom, usable / (ruler + data.width * cell)), 1);
+    const rem = (/** @type {number} */ length) => `${(zoom * length) / 16}rem`;
     const size = (/** @type {number[]} */ [rows, cols, barX, barY]) =>
       `width:${rem(ruler + cols * cell + barX)};height:${rem((rows + 1) * CELL.height + barY)};`;
     const [down, across] = [sight.row < data.height, sight.col < data.width];
     const overflow = `overflow:${across ? "scroll" : "hidden"} ${down ? "scroll" : "hidden"}`;
     this.scroller.style.cssText = size([sight.row, sight.col, down ? 12 : 0, across ? 12 : 0]) + overflow;
-    this.table.style.cssText = size([sight.row, sight.col, 0, 0]);
+    this.table.style.cssText = `${size([sight.row, sight.col, 0, 0])}font-size:${rem(12)}`;
     this.table.replaceChildren(...times(sight.row + 1, (row) => html("tr", {},
       html("th", { style: `width:${rem(ruler)}` }), ...times(sight.col, () => html(row ? "td" : "th")))));
     this.scroller.replaceChildren(html("div", { style: size([data.height, data.width, 0, 0]) }, this.table));
@@ -97,16 +100,17 @@ export class MatrixView {
 
   /**
    * @param {Painter} paint
-   * @param {Place} [focus] An entry to keep in sight.
+   * @param {Place[]} wanted Entries to bring into sight, by the shortest move; later ones matter more.
    */
-  show(paint, focus) {
+  show(paint, wanted) {
     this.paint = paint;
     const { data, sight, first } = this;
-    const follow = (/** @type {number[]} */ [wanted, from, count]) =>
-      wanted >= from && wanted < from + count ? from : wanted - Math.floor(count / 2);
-    const goal = focus && { row: follow([focus.row - data.top, first.row, sight.row]),
-      col: follow([focus.col - data.left, first.col, sight.col]) };
-    if (goal && (goal.row !== first.row || goal.col !== first.col)) this.moveTo(goal);
+    let { row, col } = first;
+    for (const entry of sight.row > 0 ? wanted : []) {
+      row = Math.min(Math.max(row, entry.row - data.top - sight.row + 1), entry.row - data.top);
+      col = Math.min(Math.max(col, entry.col - data.left - sight.col + 1), entry.col - data.left);
+    }
+    if (row !== first.row || col !== first.col) this.moveTo({ row, col });
     else this.fill();
   }
 

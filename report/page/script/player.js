@@ -5,6 +5,7 @@ import { grouped } from "./format.js";
 import { dropDown } from "./layout.js";
 
 const SPEEDS = [1, 2, 5, 15, 60];
+const STRIDES_IN_A_STALL = 6;
 const ICONS = {
   first: "M4 3h2v10H4zM13 3v10L6.5 8z",
   back: "M10.5 2.5 12 4 8 8l4 4-1.5 1.5L5 8z",
@@ -24,7 +25,7 @@ export class Player {
     /** The last change was one clock edge forwards, which views may animate. */
     this.stepped = false;
     this.selected = { row: 0, col: 0 };
-    this.ticksPerSecond = this.last - this.first > 100 ? 5 : 2;
+    this.ticksPerSecond = playback.frames > 100 ? 5 : 2;
     this.timer = 0;
     /** @type {(() => void)[]} */
     this.listeners = [];
@@ -74,10 +75,18 @@ export class Player {
     this.timer = 0;
   }
 
+  /** Nothing moves in a stall, so playing crosses a long one in a few strides. */
+  nextPlayed() {
+    const { frameTicks } = this.playback.data;
+    const stallEnd = (frameTicks[this.frame + 1] || this.last + 1) - 1;
+    const stride = Math.ceil((stallEnd - frameTicks[this.frame]) / STRIDES_IN_A_STALL);
+    return Math.max(Math.min(this.tick + stride, stallEnd), this.tick + 1);
+  }
+
   play() {
     this.stop();
-    this.timer = setInterval(() => this.show(this.tick + 1), 1000 / this.ticksPerSecond);
-    this.show(this.tick === this.last ? this.first : this.tick + 1);
+    this.timer = setInterval(() => this.show(this.nextPlayed()), 1000 / this.ticksPerSecond);
+    this.show(this.tick === this.last ? this.first : this.nextPlayed());
   }
 
   toggle() {

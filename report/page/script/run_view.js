@@ -1,10 +1,10 @@
 // The page of one product.
 
 import { html } from "./dom.js";
-import { costFacts, engineFact, hardwareText, productText, semiringText, sizeText } from "./facts.js";
+import { costFacts, engineFact, hardwareText, memoryText, productText, semiringText, sizeText } from "./facts.js";
 import { counted, grouped, percent, prefixed } from "./format.js";
 import { heatMap, pictureCard } from "./heat_map.js";
-import { PHASES, card, cardRow, factTiles, legend, notice } from "./layout.js";
+import { card, cardRow, notice, phaseLegend } from "./layout.js";
 import { MatrixView } from "./matrix_view.js";
 import { Playback } from "./playback.js";
 import { Player, obeyKeysAndAddress } from "./player.js";
@@ -15,14 +15,12 @@ import { ValueTable } from "./values.js";
 /** @param {JsonReport} report */
 function runFacts(report) {
   const { array, opencl, device } = report;
-  const [ticks, utilization, ...memory] = costFacts(report);
-  return factTiles([ticks, utilization,
-    array && ["Folds", grouped(report.folds), `mapping efficiency ${percent(report.mapping_efficiency)}`],
-    ...memory,
+  return [...costFacts(report),
+    array && ["Folds", grouped(report.folds), `${percent(report.mapping_efficiency)} of PEs mapped`],
     opencl && ["Kernel", opencl.kernel, `${counted(opencl.chunks, "chunk")} on a ${device.kind}`],
     opencl && ["Kernel time", prefixed(opencl.kernel_seconds, "s"),
       `transfers ${prefixed(opencl.transfer_seconds, "s")}, compiling ${prefixed(opencl.compile_seconds, "s")}`],
-    engineFact(report)]);
+    engineFact(report)];
 }
 
 /**
@@ -64,10 +62,6 @@ function utilizationCard(macs, ticks, caption) {
     heatMap({ ...macs, values }, { title: "utilization", low: 0, high: 1, format: percent }));
 }
 
-function phaseLegend() {
-  return legend(PHASES.map((phase) => [phase, phase]));
-}
-
 /** @param {RunData} data */
 function overviewCards({ report, overview, recording, picture }) {
   if (!overview) return picture && cardRow(pictureCard("C", picture));
@@ -77,7 +71,7 @@ function overviewCards({ report, overview, recording, picture }) {
     card({ id: "overview", title: "The whole run", caption, wide: true }, phaseLegend(),
       ...wholeTimeline(overview.stretches, report.array.rows * report.array.cols, recording)),
     utilizationCard(overview.macs, overview.wholeTicks, report.complete
-      ? "The share of all ticks on which a PE multiplies." : "For the complete product, without stalls."),
+      ? "The share of all ticks on which a PE multiplies." : "For the complete product, had it run on."),
     picture && pictureCard("C", picture));
 }
 
@@ -95,7 +89,8 @@ function playingCards(data, recording, values) {
   const { rows, cols } = recording;
   const utilization = !data.overview && utilizationCard({ rows, cols, block: [1, 1], values: playback.macs },
     player.last, "The share of all ticks on which a PE multiplies.");
-  obeyKeysAndAddress(player);
+  // By then the parts are on the page, and can scroll to what they show.
+  queueMicrotask(() => obeyKeysAndAddress(player));
   return html("div", { class: "playing" }, transport,
     html("div", { class: "workbench" }, array, beside, inspector), cardRow(timeline, utilization));
 }
@@ -119,8 +114,10 @@ export function runView(data) {
   const values = new ValueTable(data.values);
   return {
     title: productText(report),
-    subtitle: `${semiringText(report)} · ${report.array ? hardwareText(report) : report.device.name}`,
-    parts: [runFacts(report), ...runNotes(data).map((note) => notice(note)),
+    subtitle: [semiringText(report), report.array ? hardwareText(report) : report.device.name,
+      report.memory && memoryText(report.memory)].filter(Boolean).join(" · "),
+    facts: runFacts(report),
+    parts: [...runNotes(data).map((note) => notice(note)),
       recording ? playingCards(data, recording, values) : stillMatrices(data, values), overviewCards(data)],
   };
 }

@@ -13,7 +13,7 @@ import { ABSENT } from "./values.js";
 const FLOAT_ROOM = 7;
 
 /** @param {import("./playback.js").Playback} playback */
-function arrayLegend({ streamed, crossing, holdsOperand, shiftsResults, west, north }) {
+function arrayLegend({ streamed, crossing, holdsOperand, shiftsResults, west, north, shadow }) {
   const name = crossing.toUpperCase();
   const entries = [[streamed, `${streamed.toUpperCase()}, moving east`],
     [crossing, holdsOperand ? `${name}, loaded from the north and held` : `${name}, moving south`]];
@@ -21,7 +21,9 @@ function arrayLegend({ streamed, crossing, holdsOperand, shiftsResults, west, no
   entries.push(["c finished", holdsOperand ? "finished sum; sums move south" : "finished sum"]);
   if (shiftsResults) entries.push(["c waiting", "result waiting"], ["c", "result leaving south"]);
   entries.push(["busy", "multiplying"]);
-  if (west.includes(ABSENT) || north.includes(ABSENT)) entries.push(["absent", "absent entry"]);
+  if ([west, north, shadow].some((list) => list.includes(ABSENT))) {
+    entries.push(["absent", `${ABSENT} absent, or padding`]);
+  }
   return legend(entries);
 }
 
@@ -41,7 +43,7 @@ export function stageParts(data, values, player) {
   let view = null;
 
   const drawing = responsive((width) => {
-    const height = Math.max(innerHeight / drawingScale() - 215, 420);
+    const height = Math.max(innerHeight / drawingScale() - 270, 420);
     const fit = fitArray(playback, { width, height, exact: exact.checked });
     remark.textContent = !fit.showsValues ? "Values do not fit at this size."
       : fit.rounds ? "Values in italics are rounded." : "";
@@ -65,7 +67,7 @@ export function stageParts(data, values, player) {
   });
 
   const array = card({ id: "array", title: "The array" }, status, drawing, arrayLegend(playback),
-    html("div", { class: "fields" }, html("label", { class: "field" }, exact, "Show every digit"), remark));
+    html("div", { class: "fields" }, html("label", { class: "field" }, exact, "Zoom in to every digit"), remark));
   const beside = card({ id: "matrices", title: "Matrices", caption: "Entries being multiplied are lit." },
     html("div", { class: "matrices" }, ...Object.values(matrices.views).map((matrix) => matrix.element)));
   return { transport: transportBar(player, data.report.ticks.total), array, beside, inspector: inspector.element };

@@ -35,7 +35,7 @@ function block(chart, { from, to }, y, height) {
  * @param {number} pes
  */
 function busyChart(width, steps, ticks, pes) {
-  const chart = new Chart({ width, height: 160, x: timeAxis(ticks),
+  const chart = new Chart({ width, height: 190, x: timeAxis(ticks),
     y: { title: "busy PEs", low: 0, high: pes, whole: true } });
   const outline = steps.map(({ to, busy }) => `V${chart.y(busy)}H${chart.x(to)}`).join("");
   chart.add(svg("path", { class: "area", d: `M${chart.left} ${chart.bottom}${outline}V${chart.bottom}` }));
