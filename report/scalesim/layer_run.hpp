@@ -1,0 +1,26 @@
+#pragma once
+
+#include "report/scalesim/edge.hpp"
+#include "sim/memory/memory_model.hpp"
+#include "workloads/formats/config_file.hpp"
+
+namespace systolic::scalesim {
+
+/// One group of a layer on a config's hardware, which is one row of SCALE-Sim's reports.
+struct LayerRun {
+  /// Throws an InputError for buffers that are too small, or a layer too large to count.
+  LayerRun(const Layer& listed, const ScalesimConfig& config);
+
+  Edge edge(Operand operand) const { return {layer, schedule, operand}; }
+
+  /// With its outputs rounded up.
+  Layer layer;
+  Schedule schedule;
+  /// Under `CALC` its channel is the narrowest that does not stall the array.
+  MemoryModel memory;
+  /// By operand: the address of its first element, and the words in a row of its DRAM trace.
+  std::array<Index, 3> offsets;
+  std::array<Index, 3> dram_row_words;
+};
+
+}  // namespace systolic::scalesim
