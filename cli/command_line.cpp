@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <map>
 
+#include "cli/command_tree.hpp"
 #include "matrix/error.hpp"
 #include "matrix/number_parse.hpp"
 
@@ -14,6 +15,7 @@ namespace {
 std::map<const CLI::App*, std::function<int()>> actions;
 
 constexpr std::size_t kHelpColumn = 30;
+constexpr std::string_view kExamplesHeading = "Examples:\n";
 
 std::string wrapped(const std::string& text) {
   constexpr std::size_t kWidth = 100 - kHelpColumn;
@@ -68,13 +70,53 @@ const CLI::App& chosen_command(const CLI::App& app) {
   return chosen_command(inner);
 }
 
+FlagEntry entry_for(const CLI::Option& option) {
+  FlagEntry entry{{}, option.get_type_name(), option.get_description(), option.get_group(),
+                  {}, option.get_required()};
+  std::ranges::replace(entry.help, '\n', ' ');
+  for (const std::string& name : option.get_snames()) entry.names.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) entry.names.push_back("--" + name);
+  if (entry.names.empty()) entry.names.push_back(option.get_name());
+  if (option.get_items_expected_max() == 0) entry.value_name.clear();
+  // Choices stand in the value's name as a|b, or in the help as [a b].
+  const std::size_t opening = entry.help.rfind('[');
+  if (entry.value_name.find('|') != std::string::npos) {
+    entry.choices = CLI::detail::split(entry.value_name, '|');
+  } else if (opening != std::string::npos) {
+    const std::string list = entry.help.substr(opening + 1);
+    entry.choices = CLI::detail::split(list.substr(0, list.find(']')), ' ');
+  }
+  // They go into shell scripts as they are, so anything but plain words is no list of choices.
+  const auto is_word = [](const std::string& text) {
+    return !text.empty() && std::ranges::all_of(text, [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
+    });
+  };
+  if (!std::ranges::all_of(entry.choices, is_word)) entry.choices.clear();
+  return entry;
+}
+
+CommandTree tree_of(const CLI::App& app, const std::string& path) {
+  CommandTree tree{app.get_name(), path, app.get_description(), app.get_footer()};
+  if (tree.examples.starts_with(kExamplesHeading)) tree.examples.erase(0, kExamplesHeading.size());
+  for (const CLI::Option* option : app.get_options()) {
+    (option->nonpositional() ? tree.flags : tree.arguments).push_back(entry_for(*option));
+  }
+  for (const CLI::App* command : app.get_subcommands({})) {
+    tree.commands.push_back(tree_of(*command, path + " " + command->get_name()));
+  }
+  return tree;
+}
+
 }  // namespace
 
 Command Command::add_command(const std::string& name, const std::string& description) {
   return Command(*app_->add_subcommand(name, description)->group("Commands")->footer(""));
 }
 
-void Command::examples(const std::string& text) { app_->footer("Examples:\n" + text); }
+void Command::examples(const std::string& text) {
+  app_->footer(std::string(kExamplesHeading) + text);
+}
 
 void Command::option(const std::string& name, const std::string& value_name,
                      const std::string& help, const Handler& handler, bool required) {
@@ -113,6 +155,8 @@ void Command::flag(const std::string& name, const std::string& help, bool& targe
 }
 
 void Command::on_run(const std::function<int()>& action) { actions[app_] = action; }
+
+CommandTree Command::tree() const { return tree_of(*app_, app_->get_name()); }
 
 std::string Command::list_choices(std::span<const std::string_view> names) {
   return fmt::format(" [{}]", fmt::join(names, " "));

@@ -15,6 +15,8 @@ class App;
 
 namespace systolic::cli {
 
+struct CommandTree;
+
 /// The program or one of its commands. An InputError from a flag's handler gets the flag's name.
 class Command {
  public:
@@ -47,6 +49,8 @@ class Command {
 
   /// What to do if this is the command that was given. It returns the exit status.
   void on_run(const std::function<int()>& action);
+  /// All that has been defined so far.
+  CommandTree tree() const;
 
  private:
   static std::string list_choices(std::span<const std::string_view> names);

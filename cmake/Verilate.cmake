@@ -18,7 +18,8 @@ find_program(SYSTOLIC_VERILATOR verilator REQUIRED)
 add_library(verilator_runtime STATIC
   ${VERILATOR_ROOT}/include/verilated.cpp ${VERILATOR_ROOT}/include/verilated_threads.cpp)
 target_include_directories(verilator_runtime SYSTEM PUBLIC
-  ${VERILATOR_ROOT}/include ${VERILATOR_ROOT}/include/vltstd)
+  $<BUILD_INTERFACE:${VERILATOR_ROOT}/include> $<BUILD_INTERFACE:${VERILATOR_ROOT}/include/vltstd>)
+set_target_properties(verilator_runtime PROPERTIES OUTPUT_NAME systolic_verilator_runtime)
 target_compile_options(verilator_runtime PRIVATE -w $<$<CONFIG:Release>:-O2>)
 target_link_libraries(verilator_runtime PUBLIC Threads::Threads)
 
