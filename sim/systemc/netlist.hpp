@@ -2,7 +2,10 @@
 
 #include <exception>
 #include <functional>
+#include <map>
 #include <memory>
+#include <memory_resource>
+#include <typeindex>
 #include <optional>
 #include <systemc>
 #include <vector>
@@ -16,6 +19,15 @@ template <class Value>
 class Signal final : public sc_core::sc_signal<Value, sc_core::SC_UNCHECKED_WRITERS> {
  public:
   using sc_core::sc_signal<Value, sc_core::SC_UNCHECKED_WRITERS>::sc_signal;
+
+  /// As `write(make())`, but the value is made in place: a struct that is built field by field
+  /// and then copied whole stalls the CPU.
+  template <class Make>
+  const Value& write_from(const Make& make) {
+    new (&this->m_new_val) Value(make());
+    if (!(this->m_new_val == this->m_cur_val)) this->request_update();
+    return this->m_new_val;
+  }
 };
 
 /// What a port is bound to, once elaboration is over.
@@ -38,7 +50,7 @@ class Netlist {
   /// A `Signal` or a `ClockedModule`.
   template <class Part, class... Arguments>
   Part& add(Arguments&&... arguments) {
-    auto part = std::make_shared<Part>(std::forward<Arguments>(arguments)...);
+    auto part = std::allocate_shared<Part>(std::pmr::polymorphic_allocator<>(&arenas_[typeid(Part)]), std::forward<Arguments>(arguments)...);
     parts_.push_back(part);
     if constexpr (std::is_base_of_v<sc_core::sc_module, Part>)
       processes_.push_back(&part->process_);
@@ -54,6 +66,8 @@ class Netlist {
   friend class ClockedModule;
 
   SimulationContext context_;
+  /// Parts of a kind lie at equal steps, which the CPU's prefetcher can follow.
+  std::map<std::type_index, std::pmr::monotonic_buffer_resource> arenas_;
   std::optional<sc_core::sc_clock> clock_;
   std::vector<std::shared_ptr<void>> bookends_;
   std::vector<std::shared_ptr<void>> parts_;

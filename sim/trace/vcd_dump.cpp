@@ -35,7 +35,7 @@ char* VcdSpelling::write_real(char* out, const VcdSignal& signal, Word value) {
   const double real = to_double(value, {signal.dtype});
   if (!signal.travels) return spell_real(out, real);
 
-  constexpr unsigned kSlotBits = 14;
+  constexpr unsigned kSlotBits = 16;
   if (remembered_.empty()) remembered_.resize(std::size_t{1} << kSlotBits);
   const auto bits = std::bit_cast<Word>(real);
   Remembered& slot = remembered_[(bits ^ bits >> 29U) * 0x9E3779B97F4A7C15U >> (64 - kSlotBits)];
