@@ -13,9 +13,7 @@ VcdDump start_dump(OutputFile& file, const Blueprint& blueprint) {
   std::vector<VcdSignal> signals;
   for (const Member& member : blueprint.members) {
     signals.push_back(VcdSignal::of(member.name, member.dtype));
-    if (member.role == Role::kState) continue;
-    signals.back().travels = true;
-    signals.push_back({member.name + "_valid"});
+    if (member.role != Role::kState) signals.push_back({member.name + "_valid"});
   }
   std::vector<Element> pes;
   for (const Position at : blueprint.space) pes.push_back({at.row, at.col});

@@ -5,9 +5,9 @@
 #include <map>
 #include <memory>
 #include <memory_resource>
-#include <typeindex>
 #include <optional>
 #include <systemc>
+#include <typeindex>
 #include <vector>
 
 #include "sim/systemc/simulation_context.hpp"
@@ -50,7 +50,9 @@ class Netlist {
   /// A `Signal` or a `ClockedModule`.
   template <class Part, class... Arguments>
   Part& add(Arguments&&... arguments) {
-    auto part = std::allocate_shared<Part>(std::pmr::polymorphic_allocator<>(&arenas_[typeid(Part)]), std::forward<Arguments>(arguments)...);
+    auto part =
+        std::allocate_shared<Part>(std::pmr::polymorphic_allocator<>(&arenas_[typeid(Part)]),
+                                   std::forward<Arguments>(arguments)...);
     parts_.push_back(part);
     if constexpr (std::is_base_of_v<sc_core::sc_module, Part>)
       processes_.push_back(&part->process_);

@@ -50,7 +50,8 @@ class PeModule : public ClockedModule<PeModule> {
     }
     clock_edge(registers_, west_->read(), north_->read(), wiring_.mode, wiring_.semiring);
     east_->write_from([&] { return east_output(registers_, wiring_.mode); });
-    const ColumnLink& link = south_->write_from([&] { return south_output(registers_, wiring_.mode); });
+    const ColumnLink& link =
+        south_->write_from([&] { return south_output(registers_, wiring_.mode); });
     wiring_.activity.any_sum_ready |= link.sum_ready;
   }
 

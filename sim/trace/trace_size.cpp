@@ -17,12 +17,12 @@ double busy_pe_ticks(const Schedule& schedule, const TraceWindow& window) {
 double operand_length(const Matrix& operand) {
   const VcdSignal signal = VcdSignal::of("", operand.dtype());
   const Index samples = std::min<Index>(operand.size(), 509);
-  std::array<char, VcdSpelling::kRoom> text{};
+  std::array<char, VcdSignal::kRoom> text{};
   Index length = 0;
   for (Index sample = 0; sample < samples; ++sample) {
     const Index index = sample * operand.size() / samples;
     const Word value = operand.word({index / operand.cols(), index % operand.cols()});
-    length += VcdSpelling().write(text.data(), signal, value, true) - text.data();
+    length += signal.write(text.data(), value, true) - text.data();
   }
   return samples == 0 ? 0 : real(length) / real(samples);
 }

@@ -4,48 +4,14 @@
 
 #include <algorithm>
 
-#include "matrix/number_format.hpp"
-
 namespace systolic {
 namespace {
 
 enum ClockSignal { kClock, kTick, kClockSignals };
 
-char* spell_real(char* out, double value) {
-  *out++ = 'r';
-  out = fmt::format_to(out, FMT_COMPILE("{}"), canonical(value));
-  *out++ = ' ';
-  return out;
-}
-
 }  // namespace
 
-VcdSignal VcdSignal::of(std::string name, DType dtype) {
-  return {std::move(name), is_float(dtype) ? 64 : bit_width(dtype), is_float(dtype), dtype};
-}
-
-std::string VcdSignal::reference() const {
-  return is_real || bits == 1 ? name : fmt::format("{}[{}:0]", name, bits - 1);
-}
-
 std::vector<VcdSignal> vcd_clock_signals() { return {{"clk", 1}, {"tick", 64}}; }
-
-char* VcdSpelling::write_real(char* out, const VcdSignal& signal, Word value) {
-  // As a double, which is how readers parse it, so that it is the same value to the last bit.
-  const double real = to_double(value, {signal.dtype});
-  if (!signal.travels) return spell_real(out, real);
-
-  constexpr unsigned kSlotBits = 16;
-  if (remembered_.empty()) remembered_.resize(std::size_t{1} << kSlotBits);
-  const auto bits = std::bit_cast<Word>(real);
-  Remembered& slot = remembered_[(bits ^ bits >> 29U) * 0x9E3779B97F4A7C15U >> (64 - kSlotBits)];
-  if (slot.bits != bits) {
-    slot.bits = bits;
-    slot.length = static_cast<std::uint8_t>(spell_real(slot.text.data(), real) - slot.text.data());
-  }
-  std::memcpy(out, slot.text.data(), slot.text.size());
-  return out + slot.length;
-}
 
 VcdDump::VcdDump(OutputFile& file, std::string_view comment, std::vector<VcdSignal> array_signals,
                  std::vector<VcdSignal> pe_signals, std::span<const Element> pes)
@@ -62,8 +28,11 @@ VcdDump::VcdDump(OutputFile& file, std::string_view comment, std::vector<VcdSign
     Code& code = scope_codes_.emplace_back(code_for(scope, scope));
     code.letters.at(code.length++) = '\n';
   }
+  for (const VcdSignal& signal : pe_signals_) {
+    remembered_.emplace_back(signal.is_real && signal.hop != 0 ? std::bit_ceil(pes.size()) : 0);
+  }
   // Room for one more scope, and the lines that begin and end a tick, before each flush.
-  buffer_.resize(kFlushBytes + (2 * most_signals + 4) * (VcdSpelling::kRoom + 2 * sizeof(Code)));
+  buffer_.resize(kFlushBytes + (2 * most_signals + 4) * (VcdSignal::kRoom + 2 * sizeof(Code)));
   end_ = buffer_.data();
 
   file_.write(
@@ -125,8 +94,21 @@ void VcdDump::end_tick() {
   flush();
 }
 
+char* VcdDump::write_remembered(char* out, Index pe, std::size_t signal, Word value) {
+  const VcdSignal& info = pe_signals_[signal];
+  std::vector<Remembered>& ring = remembered_[signal];
+  Remembered& slot = ring[(pe - static_cast<Word>(tick_) * info.hop) & (ring.size() - 1)];
+  if (slot.value != value) {
+    slot.value = value;
+    slot.length =
+        static_cast<std::uint8_t>(info.write_real(slot.text.data(), value) - slot.text.data());
+  }
+  std::memcpy(out, slot.text.data(), slot.text.size());
+  return out + slot.length;
+}
+
 void VcdDump::change_array(std::size_t signal, Word value) {
-  end_ = spelling_.write(end_, array_signals_[signal], value, true);
+  end_ = array_signals_[signal].write(end_, value, true);
   end_ = scope_codes_.front().write(signal_codes_[signal].write(end_));
 }
 

@@ -11,85 +11,15 @@
 
 #include "matrix/matrix.hpp"
 #include "matrix/output_file.hpp"
+#include "sim/trace/vcd_signal.hpp"
 
 namespace systolic {
 
 /// Time units (ns) in a tick. Tick t's rising edge is at t times this.
 inline constexpr Index kVcdTickTime = 10;
 
-/// How a signal appears in the waveform.
-struct VcdSignal {
-  std::string name;
-  int bits = 1;
-  bool is_real = false;
-  DType dtype = DType::kBool;
-  /// Its values pass from PE to PE, so the text of a real is worth remembering.
-  bool travels = false;
-
-  static VcdSignal of(std::string name, DType dtype);
-  /// With its bit range, as viewers name it.
-  std::string reference() const;
-};
-
 /// `clk` and `tick`.
 std::vector<VcdSignal> vcd_clock_signals();
-
-/// Spells values as VCD does, up to the signal's identifier.
-class VcdSpelling {
- public:
-  /// `write` may scribble on this many bytes.
-  static constexpr std::size_t kRoom = 72;
-
-  /// Returns the end of the text.
-  char* write(char* out, const VcdSignal& signal, Word value, bool valid) {
-    if (signal.bits == 1) {
-      *out = valid ? static_cast<char>('0' + value) : 'x';
-      return out + 1;
-    }
-    if (!valid) return signal.is_real ? copy(out, "rnan ") : copy(out, "bx ");
-    return signal.is_real ? write_real(out, signal, value) : write_binary(out, signal.bits, value);
-  }
-
- private:
-  struct Remembered {
-    Word bits = 0;
-    std::array<char, 31> text{'r', '0', ' '};
-    std::uint8_t length = 3;
-  };
-
-  static constexpr auto kByteDigits = [] {
-    std::array<std::array<char, 8>, 256> bytes{};
-    for (unsigned byte = 0; byte < 256; ++byte) {
-      for (unsigned bit = 0; bit < 8; ++bit)
-        bytes[byte][7 - bit] = (byte >> bit & 1U) != 0 ? '1' : '0';
-    }
-    return bytes;
-  }();
-
-  static char* copy(char* out, std::string_view text) { return out + text.copy(out, text.size()); }
-
-  /// Writes all of a signal's digits and keeps those that count, so no branch turns on the value.
-  static char* write_binary(char* out, int bits, Word value) {
-    const int zeros = std::countl_zero(value | 1U);
-    value <<= zeros;
-    *out++ = 'b';
-    const auto write_bytes = [&](int first, int end) {
-      for (int byte = first; byte < end; ++byte) {
-        std::memcpy(out + Index{8} * byte, kByteDigits[value >> (56 - 8 * byte) & 0xFFU].data(), 8);
-      }
-    };
-    write_bytes(0, 1);
-    if (bits > 8) write_bytes(1, 4);
-    if (bits > 32) write_bytes(4, 8);
-    out += 64 - zeros;
-    *out++ = ' ';
-    return out;
-  }
-
-  char* write_real(char* out, const VcdSignal& signal, Word value);
-
-  std::vector<Remembered> remembered_;
-};
 
 /// Streams a value change dump. For each tick: `begin_tick`, `change_pe` for each PE that changed,
 /// and `end_tick`.
@@ -115,7 +45,10 @@ class VcdDump {
     const VcdSignal* const signals = pe_signals_.data();
     const Code* const codes = signal_codes_.data();
     changes([&](std::size_t signal, Word value, bool valid) {
-      out = scope.write(codes[signal].write(spelling_.write(out, signals[signal], value, valid)));
+      const VcdSignal& info = signals[signal];
+      out = info.is_real && info.hop != 0 && valid ? write_remembered(out, pe, signal, value)
+                                                   : info.write(out, value, valid);
+      out = scope.write(codes[signal].write(out));
     });
     end_ = out;
     if (end_ - buffer_.data() >= kFlushBytes) flush();
@@ -135,6 +68,14 @@ class VcdDump {
     }
   };
 
+  /// The text of a real, which is dear to make.
+  struct Remembered {
+    Word value = 0;
+    std::array<char, 31> text{'r', '0', ' '};
+    std::uint8_t length = 3;
+  };
+
+  char* write_remembered(char* out, Index pe, std::size_t signal, Word value);
   static Code code_for(Index number, Index largest);
   void declare(std::span<const VcdSignal> signals, Code scope);
   void change_array(std::size_t signal, Word value);
@@ -147,7 +88,7 @@ class VcdDump {
   std::vector<Code> signal_codes_;
   std::vector<Code> scope_codes_;  // The array's, then each PE's, with the line's end.
   std::vector<Word> array_values_;
-  VcdSpelling spelling_;
+  std::vector<std::vector<Remembered>> remembered_;  // For each signal, a ring that turns with it.
   std::vector<char> buffer_;
   char* end_ = nullptr;
   Index tick_ = 0;

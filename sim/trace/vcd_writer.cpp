@@ -25,7 +25,14 @@ VcdDump start_dump(OutputFile& file, const EdgeStreams& streams, PeWindow window
   const std::string comment = fmt::format(
       "{} on {}, dataflow {}, array {}x{}", semiring.name(), kDTypeNames[semiring.dtype()],
       kDataflowNames[schedule.mode().dataflow], schedule.array().rows, schedule.array().cols);
-  return {file, comment, vcd_array_signals(), vcd_pe_signals(semiring, schedule.mode()), pes};
+  std::vector<VcdSignal> signals = vcd_pe_signals(semiring, schedule.mode());
+  // One operand moves east; whatever else moves from PE to PE goes south.
+  const bool b_moves_east = schedule.mode().dataflow == Dataflow::kInputStationary;
+  for (VcdSignal& signal : signals) {
+    if (signal.name == "transit" || signal.name == "b") signal.hop = window.cols.size();
+    if (signal.name == (b_moves_east ? "b" : "a")) signal.hop = 1;
+  }
+  return {file, comment, vcd_array_signals(), std::move(signals), pes};
 }
 
 /// The register whose change also makes register `at` change: its valid flag, or itself.
@@ -61,7 +68,6 @@ std::vector<VcdSignal> vcd_pe_signals(const Semiring& semiring, PeMode mode) {
     VcdSignal& signal = signals.emplace_back(
         VcdSignal::of(std::string(info.name), register_encoding(info.kind, semiring, mode).dtype));
     if (info.kind == RegisterKind::kHops) signal.bits = kHopsBits;
-    signal.travels = info.kind != RegisterKind::kSum;
   }
   return signals;
 }

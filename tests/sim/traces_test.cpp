@@ -105,6 +105,31 @@ TEST_F(Tracing, VcdKeepsEveryDigitAndTheSignOfZero) {
   }
 }
 
+TEST_F(Tracing, VcdShowsRealsAsTheyMoveInEveryMode) {
+  Random random(5);
+  const Problem problem = random_problem({4, 5, 7}, {{}, DType::kFloat32}, {true, true}, random);
+  for (const Hardware& hardware : all_modes(ArraySize{3, 5})) {
+    std::map<std::string, std::string> expected;
+    const auto engine = make_systemc_engine(streams_of(problem, hardware));
+    for (std::map<std::string, Staged> shown;; engine->advance(1)) {
+      const Snapshot state = engine->snapshot();
+      for (Index at = 0; at < 15; ++at) {
+        const PeRegisters& pe = state.pes[at];
+        for (const auto& [name, now] :
+             {std::pair{".a", Staged{pe.a, true, pe.a_valid}}, {".b", {pe.b, true, pe.b_valid}}}) {
+          const std::string signal =
+              "pe_" + std::to_string(at / 5) + "_" + std::to_string(at % 5) + name;
+          if (std::exchange(shown[signal], now) == now) continue;
+          expected[signal] += std::to_string(10 * state.tick) + "=" +
+                              std::to_string(now.valid ? from_word<float>(now.value) : NAN) + " ";
+        }
+      }
+      if (engine->finished()) break;
+    }
+    EXPECT_THAT(parse_vcd(vcd(problem, {hardware})), testing::IsSupersetOf(expected));
+  }
+}
+
 TEST_F(Tracing, EveryEngineWritesTheSameBytes) {
   Random random(1);
   for (const Hardware& hardware : all_modes(ArraySize{3, 2})) {

@@ -1,0 +1,25 @@
+#include "sim/trace/vcd_signal.hpp"
+
+#include <fmt/compile.h>
+
+#include "matrix/number_format.hpp"
+
+namespace systolic {
+
+VcdSignal VcdSignal::of(std::string name, DType dtype) {
+  return {std::move(name), is_float(dtype) ? 64 : bit_width(dtype), is_float(dtype), dtype};
+}
+
+std::string VcdSignal::reference() const {
+  return is_real || bits == 1 ? name : fmt::format("{}[{}:0]", name, bits - 1);
+}
+
+char* VcdSignal::write_real(char* out, Word value) const {
+  *out++ = 'r';
+  // As a double, which is how readers parse it, so that it is the same value to the last bit.
+  out = fmt::format_to(out, FMT_COMPILE("{}"), canonical(to_double(value, {dtype})));
+  *out++ = ' ';
+  return out;
+}
+
+}  // namespace systolic
