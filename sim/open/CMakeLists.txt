@@ -7,4 +7,5 @@ target_sources(systolic_sim PRIVATE
   space.cpp
   wiring.cpp
   ../systemc/netlist.cpp
-  ../trace/vcd_dump.cpp)
+  ../trace/vcd_dump.cpp
+  ../trace/vcd_signal.cpp)

@@ -80,6 +80,24 @@ TEST(CustomSemiring, RunsInLockstepOnEveryTypeAndMode) {
   }
 }
 
+TEST(CustomSemiring, HasNoCheckByDefaultAndStallsLikeAnyOther) {
+  EXPECT_TRUE(run_product(fuzzy_problem()).checks.empty());
+  const ProductResult result = run_product(
+      fuzzy_problem(), {{.checks = std::vector{Check::kFast}, .memory = {.dram_bandwidth = 1}}});
+  EXPECT_GT(result.array->counts.ticks.stall, 0);
+  EXPECT_TRUE(result.checks.all_agree());
+}
+
+struct Throwing : Fuzzy {
+  static Value add(Value /*sum*/, Value /*product*/) { throw std::domain_error("no sum"); }
+};
+
+TEST(CustomSemiring, ItsExceptionKeepsItsType) {
+  const Problem problem(fuzzy_problem().a(), fuzzy_problem().b(), custom_semiring<Throwing>());
+  EXPECT_THROW(run_product(problem, {{.engine = EngineKind::kSystemc}}), std::domain_error);
+  EXPECT_THROW(run_product(problem, {{.engine = EngineKind::kFast}}), std::domain_error);
+}
+
 TEST(CustomSemiring, CrossesBlocksAndThreadsWithTheSameBits) {
   Random random(2);
   for (const bool absent : {false, true}) {
@@ -109,6 +127,8 @@ TEST(CustomSemiring, IsRefusedByWhatHasOnlyTheBuiltInOperators) {
         [&] { run_product(fuzzy_problem(), {{.engine = engine, .checks = std::move(checks)}}); });
   };
   EXPECT_THAT(error(EngineKind::kFast, {Check::kEigen}), HasSubstr("with systemc or fast"));
+  EXPECT_THAT(error(EngineKind::kOpencl, {}), HasSubstr("the opencl engine has only"));
+  EXPECT_THAT(error(EngineKind::kFast, {Check::kRtl}), HasSubstr("the rtl engine has only"));
   EXPECT_THAT(input_error_of([] { make_engine(EngineKind::kRtl, streams_of(fuzzy_problem())); }),
               HasSubstr("run the custom semiring fuzzy on systemc or fast"));
   EXPECT_THAT(input_error_of([] { custom_semiring<Fuzzy>().operators(); }),
