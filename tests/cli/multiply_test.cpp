@@ -32,6 +32,9 @@ TEST_F(Program, WritesTheReport) {
     "ticks": {"total": 10, "load": 2, "compute": 8, "drain": 0, "stall": 0},
     "macs": 8, "zero_operand_macs": 0, "utilization": 0.4,
     "sram": {"a_reads": 4, "b_reads": 4, "c_writes": 8, "c_reads": 4},
+    "dram": {"a_read_bytes": 32, "b_read_bytes": 32, "c_write_bytes": 32, "c_read_bytes": 0},
+    "register_moves": 24,
+    "energy_pj": {"total": 26706.56, "macs": 100.8, "registers": 5.76, "sram": 3200, "dram": 23400},
     "overflow": false, "checks": {"eigen": true, "systemc": true}})"));
 }
 

@@ -19,7 +19,7 @@ TEST_F(NetworkCommands, NetPrintsARowALayerAndATotal) {
                                   "utilization,dram_bytes\ng,2,4,3,1,6,os,24,11,0,"));
   EXPECT_THAT(outcome.out, HasSubstr("\n\"'=SUM(A1), x\",8,8,8,1,64,os,512,60,0,"));
   EXPECT_THAT(outcome.out, HasSubstr("\ntotal,,,,,,,536,71,0,"));
-  EXPECT_THAT(outcome.err, HasSubstr("the bottleneck is compute"));
+  EXPECT_THAT(outcome.err, HasSubstr("the bottleneck is skew: 49.3% of the time"));
 }
 
 TEST_F(NetworkCommands, NetReportsValuesAndChecks) {

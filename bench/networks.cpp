@@ -1,0 +1,44 @@
+// Whole networks, as whole processes. SCALE-Sim v3 takes 539 CPU seconds for ResNet-18 on 32x32 ws.
+
+#include <fmt/format.h>
+
+#include "bench/harness.hpp"
+#include "bench/support/process.hpp"
+
+namespace {
+
+using namespace systolic::bench;
+
+constexpr double kScalesimSeconds = 539;
+
+/// On one thread, so that the wall time is no less than the CPU time.
+void report_net(const std::string& what, const std::string& flags, double least_speedup,
+                std::optional<double> most_megabytes) {
+  const Usage usage =
+      run_program("net resnet18 --array 32x32 --dataflow ws --threads 1 --quiet " + flags, 5);
+  report_at_least(fmt::format("net, ResNet-18, {}, over SCALE-Sim", what),
+                  kScalesimSeconds / usage.seconds, least_speedup,
+                  fmt::format("{:.0f} ms, {:.0f} MB", usage.seconds * 1e3, usage.peak_megabytes));
+  if (most_megabytes) {
+    report_at_most(fmt::format("net, ResNet-18, {}, MB", what), usage.peak_megabytes,
+                   *most_megabytes, "");
+  }
+}
+
+}  // namespace
+
+int main() try {
+  report_net("ideal memory", "", 10'000, 30);
+  report_net("with stalls", "--sram-kb 64 --dram-bandwidth 16 --dram-latency 100", 10'000, 30);
+  report_net("with values", "--values --check none", 1000, std::nullopt);
+  const Usage sweep = run_program(
+      "sweep resnet50 --array 8x8,16x16,32x32,64x64,128x128 --dataflow os,ws --overlap "
+      "--sram-kb 32,64,128,256,512,1024,2048,4096,8192,16384 "
+      "--dram-bandwidth 4,8,16,24,32,48,64,96,128,256 --dram-latency 100 --quiet");
+  report_at_most("sweep, 1,000 designs on ResNet-50, seconds", sweep.seconds, 10,
+                 fmt::format("{:.0f} MB", sweep.peak_megabytes));
+  return all_targets_met() ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
+}
