@@ -70,13 +70,13 @@ SweepResult run_sweep(const std::vector<Layer>& layers, const SweepOptions& opti
                       const Messages& messages) {
   const std::vector<Design> designs = list_designs(options);
   const Machine& machine = options.network.machine;
-  SweepResult result{options, std::vector<DesignResult>(designs.size())};
+  std::vector<DesignResult> results(designs.size());
   std::atomic<Index> done = 0;
   const auto evaluate = [&](Index task, bool on_calling_thread) {
     try {
-      result.designs[task] = evaluate_design(layers, designs[task], options.network);
+      results[task] = evaluate_design(layers, designs[task], options.network);
     } catch (const ScratchpadTooSmall&) {
-      result.designs[task] = {designs[task], {}};
+      results[task] = {designs[task], {}};
     }
     const double share = static_cast<double>(++done) / static_cast<double>(designs.size());
     if (on_calling_thread && machine.progress) machine.progress(share);
@@ -86,8 +86,15 @@ SweepResult run_sweep(const std::vector<Layer>& layers, const SweepOptions& opti
     parallel_for(std::ssize(designs), machine.threads > 0 ? machine.threads : available_cores(),
                  evaluate);
   });
+  SweepResult result = collect_sweep(layers, options, std::move(results), messages);
   result.seconds = stopwatch.seconds();
+  return result;
+}
 
+SweepResult collect_sweep(const std::vector<Layer>& layers, const SweepOptions& options,
+                          std::vector<DesignResult> designs, const Messages& messages) {
+  const std::size_t listed = designs.size();
+  SweepResult result{options, std::move(designs)};
   const auto is_skipped = [](const DesignResult& entry) { return entry.cost.folds == 0; };
   if (const auto first = std::ranges::find_if(result.designs, is_skipped);
       first != result.designs.end()) {
@@ -98,7 +105,7 @@ SweepResult run_sweep(const std::vector<Layer>& layers, const SweepOptions& opti
     } catch (const ScratchpadTooSmall& error) {
       if (result.designs.empty() && options.shard.count == 1) throw;
       messages.warn(fmt::format("{} of {} designs cannot be built and are left out; the first: {}",
-                                result.skipped, designs.size(), error.what()));
+                                result.skipped, listed, error.what()));
     }
   }
   mark_front(result.designs);

@@ -52,4 +52,9 @@ std::vector<bool> pareto_front(std::span<const Merit> merits);
 SweepResult run_sweep(const std::vector<Layer>& layers, const SweepOptions& options,
                       const Messages& messages = {});
 
+/// The result from all the shard's designs, wherever they were evaluated. One whose cost is empty
+/// could not be built, and is left out with a warning.
+SweepResult collect_sweep(const std::vector<Layer>& layers, const SweepOptions& options,
+                          std::vector<DesignResult> designs, const Messages& messages = {});
+
 }  // namespace systolic
