@@ -45,8 +45,9 @@ Index total_macs(const std::vector<Layer>& layers) {
 
 TEST_F(LayerLists, AGemmIsReadHoweverItIsSaved) {
   for (const char* text :
-       {"Layer,M,N,K/g,2,3,4", "Layer,M,N,K,\r/g,2,3,4,\r/", "g,2,3,4", "g 2 3 4", "g\t2\t3\t4\t",
-        "\xEF\xBB\xBFLayer;M;N;K/g;2;3;4", "Layer,M,N,K/ g ,\u00A02, 3.0 ,\"4\"",
+       {"Layer,M,N,K/g,2,3,4", "Layer,M,N,K,\r/g,2,3,4,\r/", "g,2,3,4", "g,2.000e+00,3E0,4",
+        "g 2 3 4", "g\t2\t3\t4\t", "\xEF\xBB\xBFLayer;M;N;K/g;2;3;4",
+        "Layer,M,N,K/ g ,\u00A02, 3.0 ,\"4\"",
         "My net, 2024//Layer,M,N,K/,,,/Block one,/g,2,3,4,#first/# old,1,1,1/Layer,M,N,K",
         "Layer,M,N,K/g,2,3,4 # a; b; c; d; e; f", "Net v 2/name rows cols inner/g 2 3 4",
         "Layer,M,N,K,Sparsity/g,2,3,4,1:1"}) {
@@ -85,7 +86,11 @@ TEST_F(LayerLists, WhatIsIgnoredIsSaid) {
   EXPECT_EQ(shapes("g,2,3,4,2:4"), "g:2,4,3*1");
   EXPECT_THAT(said, HasSubstr("'2:4', are ignored"));
   EXPECT_EQ(shapes("layer,M,K,N/g,2,3,4"), "g:2,4,3*1");
-  EXPECT_THAT(said, HasSubstr("read as M, N, K"));
+  EXPECT_THAT(said, HasSubstr("column 3 is headed 'K', but sizes go by position"));
+  EXPECT_EQ(shapes("name,h,w,fh,fw,filters,channels,stride/c,1,1,1,1,2,3,1"), "c:1,2,3*1");
+  EXPECT_THAT(said, HasSubstr("column 6 is headed 'filters'"));
+  EXPECT_EQ(shapes("g,1,1,1/total,1,1,1/Total,2,2,2/Sum:,,,,9"), "g:1,1,1*1 total:1,1,1*1");
+  EXPECT_THAT(said, HasSubstr("line 3: 'Total' is taken for a row of sums"));
   EXPECT_EQ(shapes("g,2,3,4,1,1,1,1", {LayerListKind::kGemm}), "g:2,4,3*1");
   EXPECT_THAT(said, HasSubstr("ignoring column 5, 6, 7, 8"));
 }
@@ -103,6 +108,8 @@ TEST_F(LayerLists, FaultsNameTheirLine) {
       {"Layer,M,N,K/fc,B,H,D/g,1,2,3", "line 2, column 2: M is 'B'"},
       {"g,1,2/h,1,2,3", "line 1: too few sizes"},
       {"g,1,2,3/h,1,-2,3", "line 2, column 3: N is '-2'"},
+      {"Layer,M,N/g,1,2", "line 2: too few sizes"},
+      {"g,1,2,1.5e0", "K is '1.5e0'"},
       {"g;1.000;2;3", "M is '1.000'"},
       {"g,1,2,#REF!", "K is '#REF!'"},
       {"g,4000000000,4000000000,2", "line 1: the work is too large to count"},

@@ -44,15 +44,32 @@ std::optional<std::string_view> option_named(std::string_view heading) {
   return found == kOptions.end() ? std::nullopt : std::optional(found->second);
 }
 
-/// `mnk`, in the header's order, if those are its first three sizes.
-std::string gemm_headings(const LayerRow& header) {
+bool names_gemm_sizes(const LayerRow& header) {
   const std::string order =
       bare_heading(header[1]) + bare_heading(header[2]) + bare_heading(header[3]);
-  return std::ranges::is_permutation(order, std::string_view("mnk")) ? order : "";
+  return std::ranges::is_permutation(order, std::string_view("mnk"));
+}
+
+/// Whether a heading among the sizes plainly belongs to another column.
+bool is_out_of_place(std::string_view heading, Index column, LayerListKind kind) {
+  static const std::map<std::string, Index> kGemm{{"m", 1}, {"n", 2}, {"k", 3}};
+  static const std::map<std::string, Index> kConvolution{
+      {"height", 1},       {"ifmapheight", 1}, {"width", 2},    {"ifmapwidth", 2},
+      {"filterheight", 3}, {"filterwidth", 4}, {"channels", 5}, {"filters", 6},
+      {"numfilter", 6},    {"stride", 7},      {"strides", 7}};
+  const std::string bare = bare_heading(heading);
+  const auto& places = kind == LayerListKind::kGemm ? kGemm : kConvolution;
+  if (places.contains(bare)) return places.at(bare) != column;
+  // M and K are common names for a convolution's filters.
+  return option_named(heading) && !kGemm.contains(bare);
+}
+
+std::string_view row_form(LayerListKind kind) {
+  return kind == LayerListKind::kGemm ? kGemmRowForm : kConvolutionRowForm;
 }
 
 LayerListKind tell_kind(const LayerRow& header, const LayerRow& first_layer) {
-  if (!gemm_headings(header).empty()) return LayerListKind::kGemm;
+  if (names_gemm_sizes(header)) return LayerListKind::kGemm;
   // A row that is cut short must not pass for a GEMM, so any sign of a fourth size counts.
   const std::string_view fourth = header[kGemmSizes + 1];
   const bool is_ratio = first_layer[kGemmSizes + 1].find(':') != std::string_view::npos;
@@ -98,12 +115,12 @@ LayerColumns::LayerColumns(const LineReader& lines, const LayerRow& header,
       lines.fail(column + 1, fmt::format("the header has two columns for {}; keep one", *option));
     }
   }
-  const std::string order = gemm_headings(header);
-  if (kind_ == LayerListKind::kGemm && !order.empty() && order != "mnk") {
+  for (Index column = 1; column <= sizes_; ++column) {
+    if (!is_out_of_place(header[column], column, kind_)) continue;
     messages.warn(
-        fmt::format("{}: the header says {}, {}, {}, but the sizes are read as M, N, K, as "
-                    "SCALE-Sim reads them",
-                    lines.name(), headings_[1], headings_[2], headings_[3]));
+        fmt::format("{}: column {} is headed {}, but sizes go by position, as in SCALE-Sim: {}",
+                    lines.name(), column + 1, quote(header[column]), row_form(kind_)));
+    break;
   }
 }
 
@@ -116,14 +133,9 @@ bool LayerColumns::names_an_option(const LayerRow& header) {
 
 Index LayerColumns::size_at(const LayerRow& row, Index column, std::string_view what) const {
   if (const auto size = parse_size(row[column])) return *size;
-  const std::string cause = row[column].empty()
-                                ? "missing"
-                                : quote(row[column]) + ", not a whole number from 0 to 2^63-1";
-  throw CellError(column, fmt::format("{} is {}; a row is {}", what, cause,
-                                      kind_ == LayerListKind::kGemm
-                                          ? "name,M,N,K"
-                                          : "name,height,width,filter height,filter width,"
-                                            "channels,filters,stride"));
+  const std::string cause =
+      row[column].empty() ? "missing" : quote(row[column]) + ", not a count in plain digits";
+  throw CellError(column, fmt::format("{} is {}; a row is {}", what, cause, row_form(kind_)));
 }
 
 Index LayerColumns::column_of(std::string_view option) const {

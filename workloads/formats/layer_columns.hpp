@@ -10,6 +10,10 @@
 
 namespace systolic {
 
+inline constexpr std::string_view kGemmRowForm = "name,M,N,K";
+inline constexpr std::string_view kConvolutionRowForm =
+    "name,height,width,filter height,filter width,channels,filters,stride";
+
 /// What each column of a layer list means: the sizes go by position, and the rest by the header.
 class LayerColumns {
  public:

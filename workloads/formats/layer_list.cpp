@@ -36,9 +36,9 @@ class LayerListReader {
       }
     }
     if (layers_.empty()) {
-      lines_.fail(0,
-                  "there is no layer; a row is name,M,N,K or "
-                  "name,height,width,filter height,filter width,channels,filters,stride");
+      check_no_short_row();
+      lines_.fail(0, fmt::format("there is no layer; a row is {} or {}", kGemmRowForm,
+                                 kConvolutionRowForm));
     }
     return std::move(layers_);
   }
@@ -48,7 +48,8 @@ class LayerListReader {
     if (line.starts_with(kLayerListMark)) {
       line.remove_prefix(kLayerListMark.size());
       const auto version = parse_count(line.substr(0, line.find_first_not_of("0123456789")));
-      if (version && *version <= kLayerListVersion) return;
+      is_marked_ = version && *version <= kLayerListVersion;
+      if (is_marked_) return;
       lines_.fail(0, fmt::format("the list is of version {}, and this program reads up to {}; "
                                  "use a newer systolic-sim",
                                  quote(line), kLayerListVersion));
@@ -79,12 +80,33 @@ class LayerListReader {
     return false;
   }
 
+  void check_no_short_row() const {
+    if (has_header_ || doubtful_line_ == 0) return;
+    lines_.fail_at(
+        doubtful_line_, 0,
+        fmt::format("too few sizes for a layer; a row is {} or {}, and a remark starts with #",
+                    kGemmRowForm, kConvolutionRowForm));
+  }
+
+  /// A spreadsheet's sums: so named, and with no first size or the sum of those above.
+  bool is_total(const LayerRow& row) const {
+    const std::string name = normalize_name(row[0].substr(0, row[0].find(':')));
+    const bool is_so_named =
+        name == "total" || name == "totals" || name == "grand total" || name == "sum";
+    if (!is_so_named || is_marked_) return false;
+    return row.filled(1, 3) == 0 || (layers_.size() > 1 && parse_size(row[1]) == first_size_sum_);
+  }
+
   void take_layer(const LayerRow& row) {
+    if (columns_ && is_total(row)) {
+      messages_.warn(fmt::format(
+          "{}, line {}: {} is taken for a row of sums, and skipped; if it is a layer, rename it",
+          lines_.name(), lines_.line_number(), quote(row[0])));
+      return;
+    }
+    first_size_sum_ += parse_size(row[1]).value_or(0);
     if (!columns_) {
-      if (!has_header_ && doubtful_line_ != 0) {
-        lines_.fail_at(doubtful_line_, 0,
-                       "too few sizes for a layer; complete it, or start a remark with #");
-      }
+      check_no_short_row();
       // Spaces part the words of a heading too, and then the columns cannot be told.
       if (row.by_spaces() && LayerRow(words_).size() == row.size()) header_ = words_;
       columns_.emplace(lines_, LayerRow(header_), row, options_, messages_);
@@ -106,6 +128,9 @@ class LayerListReader {
   std::string words_;
   /// A short row with a number: a title if a header follows, and otherwise a broken layer.
   Index doubtful_line_ = 0;
+  /// A list with our version line is taken at its word.
+  bool is_marked_ = false;
+  __int128_t first_size_sum_ = 0;
   std::optional<LayerColumns> columns_;
   std::vector<Layer> layers_;
 };

@@ -1,6 +1,8 @@
 #include "workloads/formats/layer_row.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "matrix/number_parse.hpp"
 
@@ -52,6 +54,13 @@ Index LayerRow::numbers(Index first, Index last) const {
 }
 
 std::optional<Index> parse_size(std::string_view text) {
+  if (text.find_first_of("eE") != std::string_view::npos &&
+      classify_number(text) == NumberKind::kReal) {
+    const auto value =
+        std::bit_cast<double>(parse_number(text, {{DType::kFloat64}}).value_or(~Word{}));
+    const bool is_exact = value >= 0 && value < 0x1p53 && value == std::floor(value);
+    return is_exact ? std::optional(static_cast<Index>(value)) : std::nullopt;
+  }
   const std::size_t point = text.find_first_of(".,");
   if (point != std::string_view::npos) {
     const std::string_view fraction = text.substr(point + 1);

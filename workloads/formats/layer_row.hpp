@@ -36,7 +36,7 @@ class LayerRow {
   bool by_spaces_ = false;
 };
 
-/// A whole number, also as a spreadsheet or pandas writes it: `224.0`. Not `1.000`, which is a
+/// A whole number, also as pandas or NumPy writes it: `224.0`, `2.24e+02`. Not `1.000`, which is a
 /// thousand to some.
 std::optional<Index> parse_size(std::string_view text);
 
