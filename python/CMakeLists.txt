@@ -1,0 +1,39 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(systolic_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS
+  arrays.cpp
+  call.cpp
+  graph.cpp
+  layers.cpp
+  module.cpp
+  network.cpp
+  product.cpp
+  settings.cpp
+  simulator.cpp
+  sweep.cpp
+  sweep_data.cpp)
+target_link_libraries(systolic_python PRIVATE systolic::report fmt::fmt)
+target_compile_definitions(systolic_python PRIVATE SYSTOLIC_VERSION="${PROJECT_VERSION}")
+# Only arrays.cpp has hot loops.
+target_compile_options(systolic_python PRIVATE $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(arrays.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+systolic_warnings(systolic_python)
+
+# With links to the sources beside the module, PYTHONPATH=build/python needs no installing.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/systolic)
+set_target_properties(systolic_python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(GLOB sources CONFIGURE_DEPENDS systolic/*.py)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME)
+  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS systolic_python LIBRARY DESTINATION systolic COMPONENT python)
+  install(TARGETS systolic-sim RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+endif()

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <vector>
+
+#include "workloads/network/layer.hpp"
+
+namespace systolic::python {
+
+/// From a sequence of the `Conv` and `Gemm` of `_layers.py`.
+std::vector<Layer> to_layers(nanobind::handle layers);
+
+}  // namespace systolic::python

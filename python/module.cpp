@@ -1,0 +1,50 @@
+#include "matrix/error.hpp"
+#include "matrix/output_file.hpp"
+#include "python/bindings.hpp"
+#include "python/call.hpp"
+
+namespace systolic::python {
+namespace {
+
+void set_error(const char* type, const std::exception& error) {
+  PyErr_SetObject(nb::module_::import_("systolic._errors").attr(type).ptr(),
+                  to_str(error.what()).ptr());
+}
+
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    set_error("InputError", error);
+  } catch (const Error& error) {
+    set_error("RunError", error);
+  }
+}
+
+void write_file(const nb::bytes& path, const nb::bytes& content) {
+  const std::string name(path.c_str(), path.size());
+  const std::string_view bytes(content.c_str(), content.size());
+  without_gil([&] {
+    OutputFile file(name);
+    file.write(bytes);
+    file.commit();
+  });
+}
+
+}  // namespace
+}  // namespace systolic::python
+
+NB_MODULE(_core, module) {
+  using namespace systolic::python;
+  nb::register_exception_translator(translate_error);
+  // Objects that a notebook or a daemon thread still holds at exit are no leak.
+  nb::set_leak_warnings(false);
+  module.attr("VERSION") = SYSTOLIC_VERSION;
+  define_product(module);
+  define_simulator(module);
+  define_graph(module);
+  define_layers(module);
+  define_network(module);
+  define_sweep(module);
+  module.def("write_file", write_file);
+}

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "python/arrays.hpp"
+#include "python/settings.hpp"
+
+namespace systolic::python {
+
+/// A and B, and the settings that choose their semiring.
+struct Operands {
+  Operands(nb::handle left, nb::handle right, Settings& settings) : a(left), b(right) {
+    settings.read("semiring", [&](const std::string& name) { pair = OperatorPair::parse(name); });
+    settings.choice("dtype", kDTypeNames, dtype);
+  }
+
+  Semiring semiring() const {
+    const DType natural = promote(a.natural_dtype(false), b.natural_dtype(false));
+    return {pair, dtype.value_or(pair.add_is_logical() ? DType::kBool : natural)};
+  }
+
+  ArrayFile a;
+  ArrayFile b;
+  OperatorPair pair;
+  std::optional<DType> dtype;
+};
+
+}  // namespace systolic::python

@@ -1,0 +1,90 @@
+#include "matrix/error.hpp"
+#include "python/bindings.hpp"
+#include "python/call.hpp"
+#include "python/operands.hpp"
+#include "report/json_report.hpp"
+#include "report/page/page.hpp"
+#include "report/summary.hpp"
+
+namespace systolic::python {
+namespace {
+
+void read_trace_settings(Settings& settings, ProductOptions& options) {
+  TraceOptions& traces = options.traces;
+  settings.count("ticks", options.stop_after_tick);
+  settings.text("vcd", traces.vcd);
+  settings.text("trace-events", traces.events);
+  settings.read("trace-ticks",
+                [&](const std::string& text) { traces.ticks = parse_inclusive_range(text); });
+  settings.read("trace-pes", [&](const std::string& text) { traces.pes = parse_pe_window(text); });
+  settings.flag("force-trace", traces.allow_large);
+  if (traces.any()) check_outputs_are_distinct(traces.paths(), options.machine.files);
+}
+
+/// The arguments of `matmul`. Only the constructor needs the GIL.
+class ProductCall {
+ public:
+  ProductCall(const nb::tuple& arrays, Settings settings, const Messages& messages)
+      : operands_(arrays[0], arrays[1], settings) {
+    if (!arrays[2].is_none()) mask_.emplace(arrays[2]);
+    if (!arrays[3].is_none()) addend_.emplace(arrays[3]);
+    read_hardware_settings(settings, options.machine, messages);
+    read_engine_settings(settings, options.machine);
+    read_trace_settings(settings, options);
+    settings.flag("complement-mask", options.write_back.complement_mask);
+    settings.finish("matmul");
+    options.machine.hardware.validate();
+    if (options.write_back.complement_mask && !mask_) {
+      throw InputError("--complement-mask needs a --mask");
+    }
+  }
+
+  Problem load() {
+    const Semiring semiring = operands_.semiring();
+    if (mask_) {
+      options.write_back.mask = mask_->share({OperatorPair::parse("boolean"), DType::kBool});
+    }
+    if (addend_) {
+      options.write_back.addend = addend_->share({operands_.pair, semiring.sum_encoding().dtype});
+    }
+    return {operands_.a.share(semiring), operands_.b.share(semiring), operands_.pair};
+  }
+
+  ProductOptions options;
+
+ private:
+  Operands operands_;
+  std::optional<ArrayFile> mask_;
+  std::optional<ArrayFile> addend_;
+};
+
+nb::dict matmul(const nb::tuple& arrays, const nb::dict& settings, bool with_page) {
+  Remarks remarks;
+  const Messages messages = remarks.messages();
+  ProductCall call(arrays, Settings(settings), messages);
+  auto& recording = call.options.traces.recording;
+  if (with_page) recording = std::make_shared<Recording>();
+  std::optional<Problem> problem;
+  ProductResult result = without_gil([&] {
+    problem = call.load();
+    return run_product(*problem, call.options, messages);
+  });
+  if (result.overflow) messages.warn(overflow_warning(problem->semiring(), *result.overflow));
+
+  remarks.add_checks(result.checks);
+  nb::dict outcome = remarks.outcome();
+  outcome["report"] = to_str(json_report(*problem, result));
+  outcome["summary"] = to_str(summary(*problem, result));
+  if (with_page) {
+    outcome["page"] =
+        to_str(without_gil([&] { return html_page(*problem, result, recording.get()); }));
+  }
+  add_values(outcome, std::move(result.c), problem->semiring().integer_infinities());
+  return outcome;
+}
+
+}  // namespace
+
+void define_product(nb::module_& module) { module.def("matmul", matmul); }
+
+}  // namespace systolic::python

@@ -1,0 +1,122 @@
+#include "python/sweep_data.hpp"
+
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+
+namespace systolic::python {
+namespace {
+
+namespace nb = nanobind;
+
+// Settings are taken apart whole, so that a new one fails to compile until it is listed here.
+// A cost that is missing shows in the test that compares a sweep with the program's.
+
+/// A field that is stored in another form.
+template <class Visitor, class Value, class ToStored, class FromStored>
+void visit_as(const Visitor& visit, const char* name, Value& value, const ToStored& to_stored,
+              const FromStored& from_stored) {
+  auto stored = to_stored(value);
+  visit(name, stored);
+  value = from_stored(stored);
+}
+
+template <class Visitor, class Names, class Enum>
+void visit_enum(const Visitor& visit, const char* name, const Names& names, Enum& value) {
+  visit_as(
+      visit, name, value, [&](Enum own) { return std::string(names[own]); },
+      [&](const std::string& text) { return names.parse(text); });
+}
+
+template <class Visitor>
+void for_each_field(NetworkOptions& options, const Visitor& visit) {
+  // A design brings its own array, dataflow and memory.
+  auto& [array, dataflow, readout, overlap] = options.machine.hardware;
+  auto& [mac, zero_operand_share, register_byte, sram_byte, dram_byte] = options.machine.energy;
+  visit_enum(visit, "dtype", kDTypeNames, options.dtype);
+  visit_enum(visit, "readout", kReadoutNames, readout);
+  visit("overlap", overlap);
+  visit("mac_pj", mac);
+  visit("zero_operand_share", zero_operand_share);
+  visit("register_byte_pj", register_byte);
+  visit("sram_byte_pj", sram_byte);
+  visit("dram_byte_pj", dram_byte);
+}
+
+template <class Visitor>
+void for_each_field(Design& design, const Visitor& visit) {
+  using Sizes = std::optional<std::array<Index, 3>>;
+  using Pads = std::optional<Scratchpads>;
+  auto& [number, array, dataflow, memory] = design;
+  auto& [sram_bytes, dram_bandwidth, dram_latency] = memory;
+  visit("rows", array.rows);
+  visit("cols", array.cols);
+  visit_as(
+      visit, "dataflow", dataflow, [](auto own) { return std::string(dataflow_or_best(own)); },
+      parse_dataflow_or_best);
+  visit_as(
+      visit, "sram_bytes", sram_bytes,
+      [](Pads pads) {
+        return pads ? Sizes({pads->a, pads->b, pads->c}) : Sizes();
+      },
+      [](Sizes sizes) {
+        return sizes ? Pads({(*sizes)[0], (*sizes)[1], (*sizes)[2]}) : Pads();
+      });
+  visit("dram_bandwidth", dram_bandwidth);
+  visit("dram_latency", dram_latency);
+}
+
+template <class Visitor>
+void for_each_field(NetworkCost& cost, const Visitor& visit) {
+  auto& [counts, dram, energy, register_moves, pe_ticks] = static_cast<Cost&>(cost);
+  auto& [ticks, sram, macs] = counts;
+  visit("load_ticks", ticks.load);
+  visit("compute_ticks", ticks.compute);
+  visit("drain_ticks", ticks.drain);
+  visit("stall_ticks", ticks.stall);
+  visit("sram_a_reads", sram.a_reads);
+  visit("sram_b_reads", sram.b_reads);
+  visit("sram_c_writes", sram.c_writes);
+  visit("sram_c_reads", sram.c_reads);
+  visit("macs", macs.total);
+  visit("dram_a_read_bytes", dram.a_read_bytes);
+  visit("dram_b_read_bytes", dram.b_read_bytes);
+  visit("dram_c_write_bytes", dram.c_write_bytes);
+  visit("dram_c_read_bytes", dram.c_read_bytes);
+  visit("mac_energy_pj", energy.macs);
+  visit("register_energy_pj", energy.registers);
+  visit("sram_energy_pj", energy.sram);
+  visit("dram_energy_pj", energy.dram);
+  visit("register_moves", register_moves);
+  visit("pe_ticks", pe_ticks);
+  visit("pes", cost.pes);
+  visit("folds", cost.folds);
+  visit("streaming_ticks", cost.streaming_ticks);
+}
+
+template <class Value>
+nb::dict write_fields(Value& value) {
+  nb::dict data;
+  for_each_field(value, [&](const char* name, const auto& field) { data[name] = field; });
+  return data;
+}
+
+template <class Value>
+void read_fields(nb::handle data, Value& value) {
+  for_each_field(value, [&]<class Field>(const char* name, Field& field) {
+    field = nb::cast<Field>(data[name]);
+  });
+}
+
+}  // namespace
+
+nb::dict to_data(NetworkOptions options) { return write_fields(options); }
+nb::dict to_data(Design design) { return write_fields(design); }
+nb::dict to_data(NetworkCost cost) { return write_fields(cost); }
+
+void read_data(nb::handle data, NetworkOptions& options) { read_fields(data, options); }
+void read_data(nb::handle data, Design& design) { read_fields(data, design); }
+void read_data(nb::handle data, NetworkCost& cost) { read_fields(data, cost); }
+
+}  // namespace systolic::python

@@ -1,0 +1,31 @@
+from typing import Unpack
+
+from . import _core
+from ._layers import Network, as_layers
+from ._results import Record, Records, Reported, heed
+from ._settings import NetSettings, as_texts
+
+
+class NetResult(Reported, Records):
+    """A record for each layer, with the columns of the program's CSV."""
+
+    @property
+    def total(self) -> Record:
+        """The same columns for the whole network."""
+        total: Record = self.report["total"]
+        return total
+
+    def _make_records(self) -> list[Record]:
+        return list(self.report["layers"])
+
+
+def net(layers: Network, **settings: Unpack[NetSettings]) -> NetResult:
+    """Time, traffic and energy of a network: a shipped one's name, a file, or a list of layers.
+
+    The keywords are the flags of `systolic-sim net`.
+
+        pandas.DataFrame(net("resnet50", preset="tpu-v1"))
+    """
+    outcome = _core.net(as_layers(layers), as_texts(settings))
+    heed(outcome)
+    return NetResult(outcome)

@@ -1,0 +1,76 @@
+import functools
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("CI"):
+        print("\nWith CI set, a skipped test is a failure.")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(7)
+
+
+class Program:
+    """Runs systolic-sim in a folder, with keywords as flags and arrays as .npy files."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.path = shutil.which("systolic-sim", path=ROOT / "build") or "systolic-sim"
+
+    def run(self, *words, **flags):
+        command = [self.path, *map(str, words)]
+        for name, value in flags.items():
+            command.append("--" + name.replace("_", "-"))
+            if isinstance(value, np.ndarray):
+                np.save(self.folder / name, value)
+                command.append(f"{name}.npy")
+            elif value is not True:
+                command.append(str(value))
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+
+    def output(self, *words, **flags):
+        done = self.run(*words, **flags)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def report(self, *words, **flags):
+        self.output(*words, report="report.json", **flags)
+        return json.loads((self.folder / "report.json").read_text())
+
+
+@pytest.fixture
+def program(tmp_path):
+    return Program(tmp_path)
+
+
+@pytest.fixture
+def start_cluster(tmp_path):
+    """A Dask cluster that listens on loopback alone."""
+    return functools.partial(
+        pytest.importorskip("distributed").LocalCluster,
+        host="127.0.0.1",
+        protocol="tcp://",
+        threads_per_worker=1,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        local_directory=str(tmp_path),
+    )

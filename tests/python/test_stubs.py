@@ -1,0 +1,40 @@
+import ast
+import re
+
+import pytest
+
+import systolic
+from systolic import _core, _settings
+
+ONE = [[1]]
+
+
+@pytest.mark.parametrize(
+    ("call", "declared", "positional"),
+    [
+        (lambda: systolic.matmul(ONE, ONE, x=1), _settings.ProductSettings, {"semiring"}),
+        (lambda: systolic.Simulator(ONE, ONE, x=1), _settings.SimulatorSettings, {"semiring"}),
+        (lambda: systolic.graph("apsp", "f", x=1), _settings.GraphSettings, {"algorithm", "file"}),
+        (lambda: systolic.net("resnet18", x=1), _settings.NetSettings, set()),
+        (lambda: systolic.sweep("resnet18", x=1), _settings.SweepSettings, set()),
+    ],
+)
+def test_the_declared_keywords_are_those_that_are_read(call, declared, positional):
+    with pytest.raises(TypeError, match="choose from") as raised:
+        call()
+    read = set(re.findall(r"\w+", str(raised.value).partition("choose from")[2]))
+    assert read - positional == set(declared.__annotations__)
+
+
+def test_the_cores_stub_lists_its_functions(root):
+    def functions_in(node):
+        return {child.name for child in node.body if isinstance(child, ast.FunctionDef)}
+
+    def public(names):
+        return {name for name in names if name[0].islower()}
+
+    stub = ast.parse((root / "python/systolic/_core.pyi").read_text())
+    assert functions_in(stub) == public(vars(_core))
+    classes = {node.name: node for node in stub.body if isinstance(node, ast.ClassDef)}
+    for name in ("Simulator", "Sweep"):
+        assert public(functions_in(classes[name])) == public(vars(getattr(_core, name)))

@@ -1,0 +1,84 @@
+import os
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+import systolic
+
+
+@contextmanager
+def interrupted():
+    """Another thread presses Ctrl-C, which it can do only while the GIL is released."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
+    timer.start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            yield
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, handler)
+
+
+# Left alone, each of these would take many minutes.
+@pytest.mark.parametrize(
+    ("side", "settings"),
+    [
+        (2000, {"engine": "systemc", "array": "8x8"}),
+        (2000, {"engine": "rtl", "array": "8x8"}),
+        (2000, {"engine": "fast", "array": "8x8", "check": "systemc"}),
+        (12000, {"engine": "fast", "semiring": "times_sqdiff", "threads": 2}),
+    ],
+)
+def test_ctrl_c_stops_a_product(side, settings):
+    a = np.zeros((side, side), np.int8)
+    with interrupted():
+        systolic.matmul(a, a, **settings)
+    assert systolic.matmul([[2]], [[3]], engine=settings["engine"]).values.item() == 6
+
+
+def test_ctrl_c_leaves_no_half_written_trace(tmp_path):
+    a = np.ones((2000, 2000), np.int8)
+    with interrupted():
+        systolic.matmul(a, a, array="1x1", vcd=tmp_path / "trace.vcd", force_trace=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_ctrl_c_stops_a_graph():
+    with interrupted():
+        systolic.graph("closure", np.eye(1500, k=1), engine="systemc", array="8x8")
+
+
+def test_a_simulator_goes_on_after_ctrl_c(rng):
+    a = rng.integers(0, 9, (1500, 1500), np.int8)
+    simulator = systolic.Simulator(a, a, engine="systemc", array="8x8")
+    with interrupted():
+        simulator.run()
+    twin = systolic.Simulator(a, a, engine="fast", array="8x8").step(simulator.tick + 5)
+    np.testing.assert_equal(simulator.step(5).registers(), twin.registers())
+
+
+def test_threads_multiply_at_once(rng):
+    engines = ["systemc", "rtl", "fast"] * 12 + ["opencl"] * 4
+    jobs = [(engine, rng.integers(-9, 9, (24, 24))) for engine in engines]
+
+    def square(job):
+        return systolic.matmul(job[1], job[1], engine=job[0], array="5x4").values
+
+    with ThreadPoolExecutor(6) as pool:
+        for (_, a), values in zip(jobs, pool.map(square, jobs), strict=True):
+            np.testing.assert_array_equal(values, a @ a)
+
+
+@pytest.mark.parametrize("engine", ["systemc", "fast", "rtl"])
+def test_threads_share_a_simulator(rng, engine):
+    a = rng.integers(-9, 9, (20, 20))
+    simulator = systolic.Simulator(a, a, engine=engine, array="4x4")
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: simulator.step().registers(), range(400)))
+    assert simulator.tick == 400
+    np.testing.assert_array_equal(simulator.run().values(), a @ a)
