@@ -14,6 +14,7 @@ std::pair<Matrix, Matrix> random_operands(const ProblemSource& source) {
   check_matrix_size("A", m, k, dtype);
   check_matrix_size("B", k, n, dtype);
   check_matrix_size("the product", m, n, accumulator_dtype(dtype));
+  if (source.vet) source.vet(*source.random, Semiring(source.operators, dtype));
   return {random_matrix(dtype, m, k, source.seed, 0), random_matrix(dtype, k, n, source.seed, 1)};
 }
 
@@ -39,7 +40,8 @@ auto for_operand(std::string_view example, const Action& action) {
 
 /// A sparse file of a few bytes can stand for gigabytes, so sizes are checked before any is read.
 void check_declared_sizes(const ProblemSource& source, const MatrixFile& a, const MatrixFile& b,
-                          DType dtype, bool for_product) {
+                          const Semiring& semiring, bool for_product) {
+  const DType dtype = semiring.dtype();
   const auto sides_of = [&](const MatrixFile& file, const OperandFile& operand, bool is_column) {
     auto sides = file.sides(is_column);
     if (!sides) return sides;
@@ -51,7 +53,15 @@ void check_declared_sizes(const ProblemSource& source, const MatrixFile& a, cons
   const auto left = sides_of(a, source.a, false);
   const auto right = sides_of(b, source.b, source.b_vector_is_column);
   if (!for_product || !left || !right) return;
-  check_matrix_size("the product", left->first, right->second, accumulator_dtype(dtype));
+  const auto [m, k] = *left;
+  const auto [rows_of_b, n] = *right;
+  if (k != rows_of_b) {
+    throw InputError(fmt::format(
+        "shapes do not fit: A is {}x{} and B is {}x{}; A needs as many columns as B has rows", m, k,
+        rows_of_b, n));
+  }
+  check_matrix_size("the product", m, n, accumulator_dtype(dtype));
+  if (source.vet) source.vet({m, k, n}, semiring);
 }
 
 std::pair<Matrix, Matrix> load_pair(const ProblemSource& source, const Messages& messages,
@@ -72,7 +82,7 @@ std::pair<Matrix, Matrix> load_pair(const ProblemSource& source, const Messages&
           ? DType::kBool
           : promote(a->natural_dtype(infinity_is_whole), b->natural_dtype(infinity_is_whole));
   const Semiring semiring(source.operators, source.dtype.value_or(natural));
-  check_declared_sizes(source, *a, *b, semiring.dtype(), for_product);
+  check_declared_sizes(source, *a, *b, semiring, for_product);
   const auto read = [&](MatrixFile& file, const OperandFile& operand, bool vector_is_column) {
     return oriented(read_matrix(file, semiring, messages, vector_is_column), operand);
   };

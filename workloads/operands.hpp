@@ -25,6 +25,8 @@ struct ProblemSource {
   OperatorPair operators = {};
   std::optional<DType> dtype = std::nullopt;  ///< Without it, the semiring and the files decide.
   bool b_vector_is_column = true;             ///< For a one-dimensional NumPy array.
+  /// `load_problem` calls this before it takes memory for the operands. It may throw, to refuse.
+  std::function<void(Shape, const Semiring&)> vet = nullptr;
 };
 
 /// A and B in one element type, whether or not their shapes make a product.

@@ -19,7 +19,7 @@ constexpr std::size_t kMaxPipeBytes = std::size_t{1} << 31U;
                                std::generic_category().message(code)));
 }
 
-std::string drain(std::istream& stream, const std::string& name) {
+std::string drain(std::istream& stream, const std::string& name) try {
   std::string contents;
   std::vector<char> chunk(std::size_t{1} << 16U);
   while (stream.read(chunk.data(), std::ssize(chunk)) || stream.gcount() > 0) {
@@ -30,6 +30,9 @@ std::string drain(std::istream& stream, const std::string& name) {
   }
   if (stream.bad()) fail(name, errno);
   return contents;
+} catch (const std::bad_alloc&) {
+  throw InputError(
+      fmt::format("{} is a stream too long to hold in memory; save it to a file first", name));
 }
 
 }  // namespace

@@ -10,6 +10,21 @@
 namespace systolic {
 namespace {
 
+// UTF-16 is converted whole, in memory.
+constexpr Index kMaxUtf16Bytes = Index{1} << 29;
+constexpr Index kChunkBytes = Index{1} << 18;
+
+/// Whether `count` bytes follow `offset` with no line end among them. It holds none of them.
+bool runs_on(InputFile& file, Index offset, Index count) {
+  if (file.size() - offset < count) return false;
+  for (Index done = 0; done < count; done += kChunkBytes) {
+    const std::string chunk = file.read(offset + done, std::min(kChunkBytes, count - done));
+    if (chunk.find('\n') != std::string::npos || chunk.find('\r') != std::string::npos)
+      return false;
+  }
+  return true;
+}
+
 /// Without a mark, UTF-16 still shows by the zero byte beside an ASCII character.
 const char* wide_encoding(std::string_view start) {
   if (start.size() < 2) return nullptr;
@@ -21,6 +36,9 @@ const char* wide_encoding(std::string_view start) {
 InputFile as_utf8(InputFile file) {
   const char* const encoding = wide_encoding(file.read(0, 2));
   if (encoding == nullptr) return file;
+  if (file.size() > kMaxUtf16Bytes) {
+    throw InputError(fmt::format("{} is over 512 MiB of UTF-16; save it as UTF-8", file.name()));
+  }
   std::string wide = file.read(0, file.size());
   std::string narrow(wide.size() / 2 * 3, '\0');
   char* from = wide.data();
@@ -63,10 +81,11 @@ bool LineReader::refill() {
   buffer_.erase(0, cursor_);
   cursor_ = 0;
   const Index kept = std::ssize(buffer_);
-  if (kept >= kMaxLineBytes) {
-    fail_at(line_number_ + 1, 0, "the line is over 256 MiB long; save the matrix as .npy");
+  if (kept >= kChunkBytes && runs_on(file_, offset_ - kept, kMaxLineBytes + 1)) {
+    fail_at(line_number_ + 1, 0,
+            "the line is over 256 MiB long; check the file, or save a matrix as .npy");
   }
-  buffer_.resize(kept + std::min(std::max<Index>(kept, 1 << 18), file_.size() - offset_));
+  buffer_.resize(kept + std::min(std::max<Index>(kept, kChunkBytes), file_.size() - offset_));
   offset_ += file_.read(offset_, std::span(buffer_).subspan(kept));
   next_return_ = buffer_.find('\r');
   return true;

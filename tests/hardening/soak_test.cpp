@@ -1,0 +1,124 @@
+// Random cases on every engine at once. ctest runs the first few hundred, and scripts/soak more.
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "gpu/product.hpp"
+#include "sim/checks/eigen_check.hpp"
+#include "sim/checks/lockstep.hpp"
+#include "sim/memory/memory_model.hpp"
+#include "tests/support/engine_cases.hpp"
+#include "workloads/engines.hpp"
+
+namespace systolic::test {
+namespace {
+
+Index setting(const char* name, Index otherwise) {
+  const char* const text = std::getenv(name);
+  return text == nullptr ? otherwise : parse_count(text).value();
+}
+
+/// OpenCL takes seconds to build a program for each semiring, so it gets these few.
+const std::vector<Semiring>& opencl_semirings() {
+  static const std::vector<Semiring> semirings{{OperatorPair::parse("arithmetic"), DType::kFloat32},
+                                               {OperatorPair::parse("tropical"), DType::kInt8},
+                                               {OperatorPair::parse("boolean"), DType::kBool}};
+  return semirings;
+}
+
+template <class List>
+auto any_of(const List& list, Random& random) {
+  return list[random() % list.size()];
+}
+
+Semiring random_semiring(Random& random) {
+  static const auto pairs = all_operator_pairs();
+  const OperatorPair operators =
+      random() % 2 == 0 ? any_of(pairs, random) : any_of(known_semirings(), random).operators;
+  return {operators, any_of(all_dtypes(), random)};
+}
+
+/// Half of the cases have ideal memory.
+std::shared_ptr<const MemoryModel> random_memory(const EdgeStreams& streams, Random& random) {
+  if (random() % 2 == 0) return nullptr;
+  const ArraySize array = streams.schedule().array();
+  // Two edge vectors of the widest type, which every scratchpad must hold.
+  const Index least = 16 * std::max(array.rows, array.cols);
+  const auto size = [&] { return between(random, least, 4 * least); };
+  MemorySystem memory{std::nullopt, static_cast<double>(between(random, 4, 200)) / 4,
+                      between(random, 0, 3)};
+  if (random() % 3 != 0) memory.sram_bytes = Scratchpads{size(), size(), size()};
+  return std::make_shared<const MemoryModel>(streams.schedule(), streams.problem().a().dtype(),
+                                             memory);
+}
+
+class Soak : public testing::Test {
+ protected:
+  /// Returns the first disagreement.
+  std::optional<std::string> run_case(const EdgeStreams& streams, bool on_opencl, Random& random) {
+    const Problem& problem = streams.problem();
+    const EngineOptions options{.memory = random_memory(streams, random)};
+    const auto fast = make_engine(EngineKind::kFast, streams, options);
+    std::vector<Lockstep> partners;
+    partners.emplace_back(make_engine(EngineKind::kSystemc, streams, options));
+    if (!is_float(problem.a().dtype())) {
+      partners.emplace_back(make_engine(EngineKind::kRtl, streams, options));
+      ++with_rtl;
+    }
+    const Index stride = any_of(std::array<Index, 4>{1, 5, 30, 200}, random);
+    for (bool is_last = false; !is_last; fast->advance(between(random, 1, stride))) {
+      is_last = fast->finished();
+      const Snapshot state = fast->snapshot();
+      const bool looks_at_c = is_last || random() % 8 == 0;
+      for (Lockstep& partner : partners) {
+        partner.compare_registers("fast", state);
+        if (looks_at_c) partner.compare_outcome(*fast);
+        if (partner.difference()) return partner.difference();
+      }
+    }
+    with_stalls += fast->counts().ticks.stall > 0 ? 1 : 0;
+
+    const Matrix c = fast->result();
+    const auto against = [&](std::string_view name, const Matrix& other) {
+      return compare_results(problem.semiring(), "fast", c, name, other);
+    };
+    const auto unwatched = make_engine(EngineKind::kFast, streams);
+    if (auto difference = against("fast in one leap", finish(*unwatched))) return difference;
+    if (auto difference = check_with_eigen(problem, c)) return difference;
+    if (!on_opencl) return std::nullopt;
+    ++with_opencl;
+    return against(
+        "opencl",
+        gpu::multiply(context_, problem.a(), problem.b(), problem.semiring().operators()).matrix);
+  }
+
+  Index with_rtl = 0;
+  Index with_stalls = 0;
+  Index with_opencl = 0;
+
+ private:
+  gpu::Context context_{"", /*tuning_cache=*/""};
+};
+
+TEST_F(Soak, EveryEngineAgreesOnRandomCases) {
+  const Index first = setting("SYSTOLIC_SOAK_FIRST", 0);
+  const Index cases = setting("SYSTOLIC_SOAK_CASES", 500);
+  for (Index seed = first; seed < first + cases; ++seed) {
+    Random random(seed);
+    const bool on_opencl = seed % 10 == 0;
+    const Semiring semiring =
+        on_opencl ? any_of(opencl_semirings(), random) : random_semiring(random);
+    const Index side = seed % 199 == 0 ? 36 : seed % 7 == 0 ? 12 : 6;
+    const EdgeStreams streams = random_case(random, semiring, side);
+    ASSERT_EQ(run_case(streams, on_opencl, random), std::nullopt)
+        << describe(streams) << "; to repeat it, run: scripts/soak 1 " << seed;
+  }
+  fmt::print(
+      "{} cases agree on systemc, fast and Eigen; {} of them on rtl, {} on opencl, {} with "
+      "stalls\n",
+      cases, with_rtl, with_opencl, with_stalls);
+}
+
+}  // namespace
+}  // namespace systolic::test
