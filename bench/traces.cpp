@@ -24,7 +24,7 @@ void report_vcd(DType dtype, Dataflow dataflow) {
       .traces = {.vcd = "/dev/null"}};
   double pe_ticks = 0;
   const auto seconds =
-      best_seconds({[&] { pe_ticks = run_product(problem, options).array->pe_ticks(); }});
+      best_seconds({[&] { pe_ticks = run_product(problem, options).array->pe_ticks; }});
   report_at_least(fmt::format("VCD, {} on 32x32 {}, M PE-ticks a second", kDTypeNames[dtype],
                               kDataflowNames[dataflow]),
                   pe_ticks / seconds[0] / 1e6, 8, "");

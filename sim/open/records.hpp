@@ -71,8 +71,8 @@ class EventLog {
   Index size() const { return std::ssize(events_); }
 
   std::vector<PeEvent<Pe>> at_tick(Index tick) const {
-    const auto found = std::ranges::equal_range(events_, tick, {}, &PeEvent<Pe>::tick);
-    return {found.begin(), found.end()};
+    return {std::ranges::lower_bound(events_, tick, {}, &PeEvent<Pe>::tick),
+            std::ranges::upper_bound(events_, tick, {}, &PeEvent<Pe>::tick)};
   }
 
   std::vector<PeEvent<Pe>> at_position(Position at) const {

@@ -18,7 +18,7 @@ struct Position {
 
   /// As waveforms and messages name the PE: `pe_<row>_<col>`.
   std::string name() const;
-  auto operator<=>(const Position&) const = default;
+  auto operator<=>(const Position&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// A way from a position to a neighbour. A space of your own may name others, with literals.
