@@ -19,9 +19,12 @@ void report_vcd(DType dtype, Dataflow dataflow) {
   const Shape shape{streams_k ? kSide : kLength, streams_k ? kLength : kSide, kSide};
   const Problem problem(random_matrix(dtype, shape.m, shape.k, 1),
                         random_matrix(dtype, shape.k, shape.n, 2));
-  const ProductOptions options{
-      .machine = {{ArraySize{kSide, kSide}, dataflow}, EngineKind::kFast, std::vector<Check>{}, 1},
-      .traces = {.vcd = "/dev/null"}};
+  ProductOptions options;
+  options.machine.hardware = {ArraySize{kSide, kSide}, dataflow};
+  options.machine.engine = EngineKind::kFast;
+  options.machine.checks.emplace();
+  options.machine.threads = 1;
+  options.traces.vcd = "/dev/null";
   double pe_ticks = 0;
   const auto seconds =
       best_seconds({[&] { pe_ticks = run_product(problem, options).array->pe_ticks; }});
