@@ -21,26 +21,24 @@ Range placed(Index begin, Index size, Index extent) {
 
 Crop choose_crop(const Matrix& matrix, Crop wanted) {
   if (matrix.size() == 0) return {};
-  const auto room_beside = [](Index side) { return kMostEntries / side; };
+  if (matrix.size() <= kMostEntries) return {{0, matrix.rows()}, {0, matrix.cols()}};
   Index rows = std::min(std::max(wanted.rows.size(), kLeastSide), matrix.rows());
   Index cols = std::min(std::max(wanted.cols.size(), kLeastSide), matrix.cols());
   // The shorter side is served first, up to a square.
-  const auto square = static_cast<Index>(std::sqrt(kMostEntries));
-  if (rows * cols > kMostEntries) {
-    (rows < cols ? rows : cols) = std::min({rows, cols, square});
-    rows = std::min(rows, room_beside(std::min(rows, cols)));
-    cols = std::min(cols, room_beside(rows));
-  }
-  if (matrix.size() <= kMostEntries) return {{0, matrix.rows()}, {0, matrix.cols()}};
+  Index& shorter = rows < cols ? rows : cols;
+  Index& longer = rows < cols ? cols : rows;
+  shorter = std::min(shorter, static_cast<Index>(std::sqrt(kMostEntries)));
+  longer = std::min(longer, kMostEntries / shorter);
   return {placed(wanted.rows.begin, rows, matrix.rows()),
           placed(wanted.cols.begin, cols, matrix.cols())};
 }
 
-Json matrix_data(const Matrix& matrix, Encoding encoding, Crop crop, ValueTable& values) {
+Json matrix_data(const Matrix& matrix, Encoding encoding, Crop crop, ValueTable& values,
+                 bool marks_absent) {
   std::string codes;
   for (Index row = crop.rows.begin; row < crop.rows.end; ++row) {
     for (Index col = crop.cols.begin; col < crop.cols.end; ++col) {
-      if (matrix.present({row, col})) {
+      if (!marks_absent || matrix.present({row, col})) {
         values.append(codes, matrix.word({row, col}), encoding);
       } else {
         ValueTable::append_absent(codes);

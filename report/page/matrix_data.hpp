@@ -13,7 +13,9 @@ struct Crop {
 /// The whole matrix if a page has room for it; otherwise what fits, starting with `wanted`.
 Crop choose_crop(const Matrix& matrix, Crop wanted = {});
 
-Json matrix_data(const Matrix& matrix, Encoding encoding, Crop crop, ValueTable& values);
+/// Unless `marks_absent`, an absent entry shows the value that dense formats write for it.
+Json matrix_data(const Matrix& matrix, Encoding encoding, Crop crop, ValueTable& values,
+                 bool marks_absent = true);
 
 /// A picture of the whole matrix: the mean of the finite entries in each block, or null.
 Json block_means(const Matrix& matrix, Encoding encoding, Index most_blocks);

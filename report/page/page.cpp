@@ -115,7 +115,8 @@ std::string html_page(const GraphJob& job, const GraphResult& result, std::strin
   }
   const Encoding encoding{result.values.dtype(), result.integer_infinities};
   page::ValueTable values;
-  data["result"] = matrix_data(result.values, encoding, page::choose_crop(result.values), values);
+  data["result"] = matrix_data(result.values, encoding, page::choose_crop(result.values), values,
+                               /*marks_absent=*/false);
   if (result.values.cols() > 1) add_picture(data, result.values, encoding);
   data["values"] = values.json();
   return end_page(data);

@@ -3,11 +3,13 @@
 import { longestText } from "./values.js";
 
 const LETTER = 6.1;
-const LEGIBLE_FONT = 10;
+const LEGIBLE_FONT = 12;
 const SMALLEST_FONT = 5.5;
 const LARGEST_FONT = 19;
-/** Characters for an operand and for a sum, tried in turn until the values are legible. */
-const ROOMS = [[Infinity, Infinity], [7, 12], [5, 9], [4, 7]];
+/** Characters for an operand and for a sum, tried in turn until floats are legible. */
+const ROOMS = [[Infinity, Infinity], [6, 9], [5, 7], [4, 6]];
+/** An array of up to this many PEs scrolls before it hides its values. */
+const FEW_PES = 36;
 
 /** @typedef {ReturnType<typeof measureArray>} Geometry */
 
@@ -15,8 +17,9 @@ const ROOMS = [[Infinity, Infinity], [7, 12], [5, 9], [4, 7]];
  * @param {import("./playback.js").Playback} playback
  * @param {number} operandRoom
  * @param {number} sumRoom
+ * @param {boolean} narrow
  */
-function measureArray(playback, operandRoom, sumRoom) {
+function measureArray(playback, operandRoom, sumRoom, narrow) {
   const { rows, cols, streamLength, folds, queues } = playback.data;
   const [pad, gap, chipHeight] = [2.5, 6, 14];
   const line = chipHeight + 1.5;
@@ -33,10 +36,10 @@ function measureArray(playback, operandRoom, sumRoom) {
   const lead = playback.holdsOperand ? rows : 0;
   const depth = (/** @type {number[]} */ [wanted, least, room]) =>
     Math.min(wanted, Math.max(least, Math.floor(room)), queues.depth);
-  const westDepth = depth([lead + rows - 1 + stream, chipRoom > 4 ? 4 : 7,
-    (0.25 * cols * pitch.x) / queuePitch.x]);
-  const northDepth = depth([lead || cols - 1 + stream, 7, (0.2 * rows * pitch.y) / queuePitch.y]);
-  const rulers = 16;
+  const leastWest = Math.max(Math.floor((narrow ? 85 : 145) / queuePitch.x), chipRoom > 9 ? 1 : 3);
+  const westDepth = depth([lead + rows - 1 + stream, leastWest, (0.25 * cols * pitch.x) / queuePitch.x]);
+  const northDepth = depth([lead || cols - 1 + stream, narrow ? 4 : 7, (0.2 * rows * pitch.y) / queuePitch.y]);
+  const rulers = 16 + Math.max(rows, cols) / 2;
   const origin = { x: westDepth * queuePitch.x + gap + 2, y: northDepth * queuePitch.y + gap + 2 };
   const [west, east] = [pad + chipWidth / 2, width - pad - chipWidth / 2];
   const at = (/** @type {number} */ x, /** @type {number} */ index) =>
@@ -62,8 +65,10 @@ function measureArray(playback, operandRoom, sumRoom) {
 export function fitArray(playback, { width, height, exact }) {
   const operands = longestText(playback.a, playback.b, playback.west, playback.north);
   const sums = longestText(playback.acc);
-  const options = ROOMS.map(([operandRoom, sumRoom]) => {
-    const geometry = measureArray(playback, Math.min(operands, operandRoom), Math.min(sums, sumRoom));
+  const narrow = width < 480;
+  // An integer shows every digit or none.
+  const options = ROOMS.slice(0, playback.hasFloats ? ROOMS.length : 1).map(([operandRoom, sumRoom]) => {
+    const geometry = measureArray(playback, Math.min(operands, operandRoom), Math.min(sums, sumRoom), narrow);
     const font = Math.min((10 * width) / geometry.total.x,
       Math.max((10 * height) / geometry.total.y, 8), LARGEST_FONT);
     const rounds = operands > operandRoom || sums > sumRoom;
@@ -71,8 +76,9 @@ export function fitArray(playback, { width, height, exact }) {
   });
   if (exact) return { ...options[0], font: Math.max(options[0].font, 12), showsValues: true };
   const best = options.find(({ font }) => font >= LEGIBLE_FONT) || options[options.length - 1];
+  if (playback.pes <= FEW_PES) return { ...best, font: Math.max(best.font, 8), showsValues: true };
   if (best.showsValues) return best;
-  const geometry = measureArray(playback, 1, 1);
+  const geometry = measureArray(playback, 1, 1, narrow);
   const font = 10 * Math.min(width / geometry.total.x, height / geometry.total.y);
   return { geometry, font, rounds: false, showsValues: false };
 }

@@ -16,8 +16,8 @@ export class ArrayView {
     this.geometry = geometry;
     this.showsValues = showsValues;
     const { total, width, height } = geometry;
-    this.element = svg("svg", { class: "array", viewBox: `0 0 ${total.x} ${total.y}`, role: "img",
-      "aria-label": "The array", style: `width:${(total.x * font) / 160}rem` });
+    this.element = svg("svg", { class: showsValues ? "array" : "array bare", viewBox: `0 0 ${total.x} ${total.y}`,
+      role: "img", "aria-label": "The array", style: `width:${(total.x * font) / 160}rem` });
     const layer = () => this.element.appendChild(svg("g"));
     this.drawWires(layer(), font);
     this.tiles = layer();
@@ -58,13 +58,13 @@ export class ArrayView {
       const { y } = this.corner({ row, col: 0 });
       layer.append(svg("path", { class: `wire ${this.playback.streamed}`,
         d: `M0 ${y + seats.streamed.y}H${end.x - this.geometry.gap}` }));
-      ruler([end.x + 7, y + height / 2, top + row]);
+      ruler([end.x + 0.8 * size, y + height / 2, top + row]);
     }
     for (let col = 0; col < cols; col++) {
       const { x } = this.corner({ row: 0, col });
       layer.append(svg("path", { class: `wire ${this.playback.crossing}`,
         d: `M${x + this.northSeat().x} 0V${end.y - this.geometry.gap}` }));
-      ruler([x + width / 2, end.y + 5, left + col]);
+      ruler([x + width / 2, end.y + 0.5 * size, left + col]);
     }
   }
 

@@ -26,7 +26,8 @@ export function barChart(bars, axis) {
       track.append(html("i", { class: name, style: `width:${width}%` }));
       sum += length;
     }
-    const row = html("div", { class: "bar" }, html("bdi", {}, label), track, html("b", {}, text));
+    track.append(html("b", {}, text));
+    const row = html("div", { class: "bar" }, html("bdi", {}, label), track);
     explain(row, () => [label, ...details]);
     return row;
   });

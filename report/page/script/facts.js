@@ -32,8 +32,8 @@ export function hardwareText({ array, dataflow, overlap, readout }) {
 export function memoryText(memory) {
   const { sram_bytes: pads, dram_bandwidth: bandwidth, dram_latency: latency } = memory || {};
   const sizes = pads && [pads.a, pads.b, pads.c].map((bytes) => rounded(bytes / 1024));
-  return [pads && `scratchpads of ${new Set(sizes).size > 1 ? sizes.join(" / ") : sizes[0]} kB`,
-    bandwidth && `DRAM at ${rounded(bandwidth)} B/tick`, latency && `latency ${grouped(latency)}`]
+  return [pads && `scratchpads of ${new Set(sizes).size > 1 ? sizes.join(" / ") : sizes[0]}\u00a0kB`,
+    bandwidth && `DRAM at ${rounded(bandwidth)}\u00a0B/tick`, latency && `latency ${grouped(latency)}`]
     .filter(Boolean).join(", ") || "ideal memory";
 }
 

@@ -60,7 +60,7 @@ export function shortened(text, room) {
   for (let digits = Math.min(room, 16); digits > 0; digits--) {
     const near = Number(value.toPrecision(digits));
     const plain = String(near);
-    const fitting = [plain, plain.replace(/^(-?)0\./, "$1."), near.toExponential()]
+    const fitting = [room < 5 ? plain.replace(/^(-?)0\./, "$1.") : plain, near.toExponential()]
       .map((form) => form.replace("e+", "e"))
       .find((form) => form.length <= room);
     if (fitting && Number.isFinite(near)) return fitting;

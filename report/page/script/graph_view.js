@@ -13,7 +13,7 @@ import { ValueTable } from "./values.js";
  */
 export function graphView({ report, result, picture, values }) {
   const { algorithm, vertices, edges, products, path } = report;
-  const matrix = new MatrixView("Result", result, new ValueTable(values), { mostRows: 16 });
+  const matrix = new MatrixView("Result", result, new ValueTable(values), { mostRows: 16, zoom: result.rows > 10 ? 1 : 1.8 });
   const size = `${grouped(vertices)} ${vertices === 1 ? "vertex" : "vertices"}`;
   const setting = [report.semiring && semiringText(report), report.array && hardwareText(report)];
   return {
@@ -22,7 +22,7 @@ export function graphView({ report, result, picture, values }) {
     facts: [["Products", grouped(products), "of matrices"], ...costFacts(report), engineFact(report)],
     parts: [
       path && notice(path.length > 0 ? `A shortest route: ${path.join(" → ")}` : "There is no route."),
-      cardRow(card({ id: "result", title: "Values", wide: true }, matrix.element),
+      cardRow(card({ id: "result", title: "Values", wide: result.cols > 12 }, matrix.element),
         picture && pictureCard("The result", picture)),
     ],
   };

@@ -4,8 +4,8 @@ import { grouped, rounded } from "./format.js";
 import { card } from "./layout.js";
 import { explain } from "./tooltip.js";
 
-// Samples of viridis, whose lightness alone orders it, for any kind of colour vision.
-const RAMP = [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
+// After viridis, whose lightness alone orders it, without the end that a dark page would swallow.
+const RAMP = [[82, 56, 150], [50, 106, 156], [33, 154, 138], [106, 204, 92], [248, 226, 40]];
 
 /** @param {number} share From 0 to 1. */
 export function rampColour(share) {

@@ -59,6 +59,7 @@ export class MatrixView {
     const size = (/** @type {number[]} */ [rows, cols, barX, barY]) =>
       `width:${rem(ruler + cols * cell + barX)};height:${rem((rows + 1) * CELL.height + barY)};`;
     const [down, across] = [sight.row < data.height, sight.col < data.width];
+    this.element.classList.toggle("partial", down || across);
     const overflow = `overflow:${across ? "scroll" : "hidden"} ${down ? "scroll" : "hidden"}`;
     this.scroller.style.cssText = size([sight.row, sight.col, down ? 12 : 0, across ? 12 : 0]) + overflow;
     this.table.style.cssText = `${size([sight.row, sight.col, 0, 0])}font-size:${rem(12)}`;
@@ -150,4 +151,13 @@ export class MatrixView {
     const { row, col, text } = this.entry(rowIndex - 1, cell.cellIndex - 1);
     return [`${this.name}[${row}][${col}]`, text === ABSENT ? "absent" : text || "not begun"];
   }
+}
+
+/**
+ * Matrices side by side, as far as there is room.
+ * @param {MatrixView[]} views
+ */
+export function matrixGrid(views) {
+  const small = views.every(({ data, longest }) => data.width * Math.max(longest + 1, 3.5) <= 20);
+  return html("div", { class: small ? "matrices small" : "matrices" }, ...views.map((view) => view.element));
 }

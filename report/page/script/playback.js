@@ -18,6 +18,7 @@ export class Playback {
     this.streamed = this.dataflow === "is" ? "b" : "a";
     /** @type {"a" | "b"} The one that enters from the north. */
     this.crossing = this.dataflow === "is" ? "a" : "b";
+    this.hasFloats = /** @type {boolean} */ (report.dtype.includes("float"));
     this.innerSize = Number(report.k);
     this.pes = data.rows * data.cols;
     this.frames = data.frameTicks.length;

@@ -4,7 +4,7 @@ import { grouped, percent, rounded } from "./format.js";
 import { card } from "./layout.js";
 import { labelDots, plotDots, shapeLegend } from "./scatter.js";
 
-const LAYERS_NAMED = 8;
+const LAYERS_NAMED = 24;
 const LIMITS = [
   { shape: 0, kind: "compute", meaning: "limited by compute" },
   { shape: 2, kind: "stall", meaning: "by memory" },
@@ -62,7 +62,7 @@ function drawRoofline({ layers: unsorted, array, memory, ridge_macs_per_byte: ri
       `${percent(layer.ticks / ticks.total)} of the time, limited by ${layer.bottleneck}`],
   }));
   plotDots(chart, dots);
-  labelDots(chart, dots.slice(0, LAYERS_NAMED), dots);
+  labelDots(chart, dots.slice(0, LAYERS_NAMED), dots, chart.y(peak));
   return chart.element;
 }
 

@@ -5,7 +5,7 @@ import { costFacts, engineFact, hardwareText, memoryText, productText, semiringT
 import { counted, grouped, percent, prefixed } from "./format.js";
 import { heatMap, pictureCard } from "./heat_map.js";
 import { card, cardRow, notice, phaseLegend } from "./layout.js";
-import { MatrixView } from "./matrix_view.js";
+import { MatrixView, matrixGrid } from "./matrix_view.js";
 import { Playback } from "./playback.js";
 import { Player, obeyKeysAndAddress } from "./player.js";
 import { stageParts } from "./stage.js";
@@ -17,7 +17,7 @@ function runFacts(report) {
   const { array, opencl, device } = report;
   return [...costFacts(report),
     array && ["Folds", grouped(report.folds), `${percent(report.mapping_efficiency)} of PEs mapped`],
-    opencl && ["Kernel", opencl.kernel, `${counted(opencl.chunks, "chunk")} on a ${device.kind}`],
+    opencl && ["Kernel", opencl.kernel.split(" ")[0], `${counted(opencl.chunks, "chunk")} on the ${device.kind}`],
     opencl && ["Kernel time", prefixed(opencl.kernel_seconds, "s"),
       `transfers ${prefixed(opencl.transfer_seconds, "s")}, compiling ${prefixed(opencl.compile_seconds, "s")}`],
     engineFact(report)];
@@ -32,7 +32,10 @@ function runNotes({ report, recording, overview }) {
     return ["OpenCL gives values and has no ticks, so there is no array to watch. "
       + "Run with --engine systemc, fast or rtl for that."];
   }
-  if (report.folds === 0) return ["The product is empty: nothing is clocked, and every output is the semiring's zero."];
+  if (report.folds === 0) {
+    return ["The product is empty, so nothing is clocked. An output that no product reaches is absent (∅), "
+      + "and is printed as the semiring's zero."];
+  }
   const notes = report.complete ? []
     : [`The run was stopped after tick ${grouped(report.ticks.total)}, before the product was complete.`];
   if (!recording) return [...notes, "The run was not recorded, so there is no array to step through."];
@@ -58,8 +61,9 @@ function utilizationCard(macs, ticks, caption) {
     return Number(count) / (height * width * Math.max(ticks, 1));
   });
   const blocks = block[0] * block[1] > 1 ? ` A cell is ${sizeText({ rows: block[0], cols: block[1] })} PEs.` : "";
+  const high = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5].find((limit) => values.every((value) => value < limit)) || 1;
   return card({ id: "utilization", title: "Utilization by PE", caption: caption + blocks },
-    heatMap({ ...macs, values }, { title: "utilization", low: 0, high: 1, format: percent }));
+    heatMap({ ...macs, values }, { title: "utilization", low: 0, high, format: percent }));
 }
 
 /** @param {RunData} data */
@@ -100,9 +104,8 @@ function playingCards(data, recording, values) {
  * @param {ValueTable} values
  */
 function stillMatrices({ a, b, c }, values) {
-  return card({ id: "matrices", title: "Matrices" }, html("div", { class: "matrices" },
-    ...Object.entries({ A: a, B: b, C: c }).map(([name, matrix]) =>
-      new MatrixView(name, matrix, values, { mostRows: 12 }).element)));
+  return card({ id: "matrices", title: "Matrices" }, matrixGrid(Object.entries({ A: a, B: b, C: c })
+    .map(([name, matrix]) => new MatrixView(name, matrix, values, { mostRows: 12, zoom: 1.4 }))));
 }
 
 /**

@@ -57,17 +57,23 @@ export function plotDots(chart, dots) {
  * @param {import("./chart.js").Chart} chart
  * @param {Dot[]} named
  * @param {Dot[]} all
+ * @param {number} ceiling No label reaches above this.
  */
-export function labelDots(chart, named, all) {
+export function labelDots(chart, named, all, ceiling = chart.top) {
   const taken = all.map(({ x, y, radius }) => ({ x, y, wide: radius, high: radius }));
+  /** @type {{x: number, y: number, radius: number}[]} */
+  const done = [];
   for (const { x, y, radius, details: [name] } of named) {
+    // Labels around a heap of dots could be read as any one's.
+    if (done.some((other) => Math.hypot(other.x - x, other.y - y) < other.radius + radius + 4)) continue;
+    done.push({ x, y, radius });
     const letters = [...name];
     const text = letters.length > 22 ? `${letters.slice(0, 21).join("")}…` : name;
     const [wide, high] = [3.1 * text.length + 2, 6.5];
-    const free = [[1, 0], [-1, 0], [0, 1], [0, -1], [0.85, 0.85], [-0.85, 0.85], [0.85, -0.85]]
+    const free = [[1, 0], [-1, 0], [0, 1], [0, -1], [0.85, 0.85], [-0.85, 0.85], [0.85, -0.85], [0.4, -1]]
       .map(([dx, dy]) => ({ x: x + dx * (radius + wide + 2), y: y + dy * (radius + high + 2), wide, high }))
-      .find((box) => box.x - wide > chart.left && box.x + wide < chart.width && box.y + high < chart.bottom
-        && taken.every((other) =>
+      .find((box) => box.x - wide > chart.left && box.x + wide < chart.right && box.y + high < chart.bottom
+        && box.y - high > ceiling && taken.every((other) =>
           Math.abs(other.x - box.x) > other.wide + wide || Math.abs(other.y - box.y) > other.high + high));
     if (!free) continue;
     taken.push(free);

@@ -7,10 +7,11 @@ import { grouped } from "./format.js";
 import { Inspector } from "./inspector.js";
 import { card, legend } from "./layout.js";
 import { LiveMatrices } from "./live_matrices.js";
+import { matrixGrid } from "./matrix_view.js";
 import { transportBar } from "./player.js";
 import { ABSENT } from "./values.js";
 
-const FLOAT_ROOM = 7;
+const FLOAT_ROOM = 6;
 
 /** @param {import("./playback.js").Playback} playback */
 function arrayLegend({ streamed, crossing, holdsOperand, shiftsResults, west, north, shadow }) {
@@ -53,7 +54,7 @@ export function stageParts(data, values, player) {
   });
   drawing.classList.add("stage");
   const fitMatrices = () =>
-    matrices.setRoom(exact.checked || !data.report.dtype.includes("float") ? Infinity : FLOAT_ROOM);
+    matrices.setRoom(exact.checked || !playback.hasFloats ? Infinity : FLOAT_ROOM);
   exact.addEventListener("change", () => {
     drawing.redraw();
     fitMatrices();
@@ -69,6 +70,6 @@ export function stageParts(data, values, player) {
   const array = card({ id: "array", title: "The array" }, status, drawing, arrayLegend(playback),
     html("div", { class: "fields" }, html("label", { class: "field" }, exact, "Zoom in to every digit"), remark));
   const beside = card({ id: "matrices", title: "Matrices", caption: "Entries being multiplied are lit." },
-    html("div", { class: "matrices" }, ...Object.values(matrices.views).map((matrix) => matrix.element)));
+    matrixGrid(Object.values(matrices.views)));
   return { transport: transportBar(player, data.report.ticks.total), array, beside, inspector: inspector.element };
 }

@@ -76,8 +76,10 @@ function foldChart(width, playback, ticks) {
     const counted = steps.filter((step) => step.phase === phase).map((step) => block(chart, step, 8, 14));
     const own = folds.flatMap(({ edges, index: fold }) => {
       const [from, to] = (phase === "stall" ? [edges[0], edges[3]] : edges.slice(index, index + 2)).map(wallTick);
+      // The last write-back follows the last fold.
+      const end = edges[3] === firstScheduleTick + frameTicks.length - 1 ? ticks.to : to;
       const pieces = phase !== "stall" ? [{ from, to }]
-        : steps.filter((step) => step.phase === "stall" && step.from >= from && step.to <= to);
+        : steps.filter((step) => step.phase === "stall" && step.from >= from && step.to <= end);
       return pieces.map((piece) => block(chart, piece, chart.y(fold) - thickness / 2, thickness));
     });
     chart.add(svg("path", { class: `phase ${phase}`, d: counted.concat(own).join("") }));
