@@ -143,7 +143,9 @@ class Browser:
         return reply["result"].get("value")
 
     def each(self, selector: str, function: str) -> list[Any]:
-        return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map({function})")
+        return self.evaluate(
+            f"[...document.querySelectorAll({json.dumps(selector)})].map({function})"
+        )
 
     def texts(self, selector: str) -> list[str]:
         return self.each(selector, "(element) => element.textContent")

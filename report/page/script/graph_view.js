@@ -13,7 +13,8 @@ import { ValueTable } from "./values.js";
  */
 export function graphView({ report, result, picture, values }) {
   const { algorithm, vertices, edges, products, path } = report;
-  const matrix = new MatrixView("Result", result, new ValueTable(values), { mostRows: 16, zoom: result.rows > 10 ? 1 : 1.8 });
+  const room = { mostRows: 16, zoom: result.rows > 10 ? 1 : 1.8 };
+  const matrix = new MatrixView("Result", result, new ValueTable(values), room);
   const size = `${grouped(vertices)} ${vertices === 1 ? "vertex" : "vertices"}`;
   const setting = [report.semiring && semiringText(report), report.array && hardwareText(report)];
   return {

@@ -147,8 +147,8 @@ export function sweepView({ report, count, front }) {
   ];
   return {
     title: `A sweep of ${counted(count, "design")}`,
-    subtitle: [`${report.dtype} operands`, report.overlap && "overlapped", report.readout === "shift" && "shift readout"]
-      .filter(Boolean).join(" · "),
+    subtitle: [`${report.dtype} operands`, report.overlap && "overlapped",
+      report.readout === "shift" && "shift readout"].filter(Boolean).join(" · "),
     facts: [["Pareto front", counted(front, "design"), "of time, energy and PEs"],
       fastest && ["Fastest", counted(fastest.ticks, "tick"), which(fastest)],
       leanest && ["Leanest", joules(leanest.energy_pj), which(leanest)]],
