@@ -152,6 +152,14 @@ class RunPageTest(PageCase):
                 shown = [[text or "0" for text in row] for row in self.rows("#matrix-c")]
                 self.same(shown, cells(self.program(problem, f"--ticks {tick}").stdout), mode)
 
+    def test_a_sum_that_has_flowed_out_of_the_window_is_not_shown_stale(self):
+        self.write("a.csv", "1,2,3\n")
+        self.write("b.csv", "4\n5\n6\n")
+        self.show("--a a.csv --b b.csv --dataflow ws --trace-pes 0,0")
+        for tick, text in [(4, ""), (5, "4"), (6, "⋯"), (7, "32")]:
+            self.go_to(f"tick={tick}")
+            self.same(self.rows("#matrix-c"), [[text]], tick)
+
     def test_controls(self):
         self.show("--m 2 --k 2 --n 2")
         browser = self.browser

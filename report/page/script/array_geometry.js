@@ -7,7 +7,7 @@ const LEGIBLE_FONT = 12;
 const SMALLEST_FONT = 5.5;
 const LARGEST_FONT = 19;
 /** Characters for an operand and for a sum, tried in turn until floats are legible. */
-const ROOMS = [[Infinity, Infinity], [6, 9], [5, 7], [4, 6]];
+const ROOMS = [[7, 14], [6, 9], [5, 7], [4, 6]];
 /** An array of up to this many PEs scrolls before it hides its values. */
 const FEW_PES = 36;
 
@@ -36,7 +36,7 @@ function measureArray(playback, operandRoom, sumRoom, narrow) {
   const lead = playback.holdsOperand ? rows : 0;
   const depth = (/** @type {number[]} */ [wanted, least, room]) =>
     Math.min(wanted, Math.max(least, Math.floor(room)), queues.depth);
-  const leastWest = Math.max(Math.floor((narrow ? 85 : 145) / queuePitch.x), chipRoom > 9 ? 1 : 3);
+  const leastWest = Math.max(Math.floor((narrow ? 85 : 145) / queuePitch.x), chipRoom > 14 ? 1 : 3);
   const westDepth = depth([lead + rows - 1 + stream, leastWest, (0.25 * cols * pitch.x) / queuePitch.x]);
   const northDepth = depth([lead || cols - 1 + stream, narrow ? 4 : 7, (0.2 * rows * pitch.y) / queuePitch.y]);
   const rulers = 16 + Math.max(rows, cols) / 2;
@@ -67,7 +67,8 @@ export function fitArray(playback, { width, height, exact }) {
   const sums = longestText(playback.acc);
   const narrow = width < 480;
   // An integer shows every digit or none.
-  const options = ROOMS.slice(0, playback.hasFloats ? ROOMS.length : 1).map(([operandRoom, sumRoom]) => {
+  const rooms = playback.hasFloats && !exact ? ROOMS : [[operands, sums]];
+  const options = rooms.map(([operandRoom, sumRoom]) => {
     const geometry = measureArray(playback, Math.min(operands, operandRoom), Math.min(sums, sumRoom), narrow);
     const font = Math.min((10 * width) / geometry.total.x,
       Math.max((10 * height) / geometry.total.y, 8), LARGEST_FONT);

@@ -5,7 +5,8 @@ import { counted, grouped } from "./format.js";
 import { card } from "./layout.js";
 import { Notation } from "./notation.js";
 
-const MOST_TERMS = 8;
+/** Characters of a sum that are spelled out; the terms before those are only counted. */
+const SUM_ROOM = 100;
 
 export class Inspector {
   /**
@@ -63,12 +64,20 @@ export class Inspector {
       return;
     }
     /** @type {Parameters<Notation["sum"]>[0]} */
-    const terms = products.slice(-MOST_TERMS);
+    const terms = [];
+    for (let room = SUM_ROOM; terms.length < products.length;) {
+      const term = products[products.length - 1 - terms.length];
+      room -= this.notation.product(term.a, term.b).length + 3;
+      if (room < 0 && terms.length > 0) break;
+      terms.unshift(term);
+    }
+    const earlier = products.length - terms.length;
     if (partial) terms.unshift("⋯");
-    else if (products.length > MOST_TERMS) terms.unshift(`⟨${counted(products.length - MOST_TERMS, "term")}⟩`);
+    else if (earlier > 0) terms.unshift(`⟨${counted(earlier, "term")}⟩`);
     const pieces = [`C[${output.i}][${output.j}] =`, ...this.notation.sum(terms)];
     this.sum.replaceChildren(...pieces.flatMap((piece) => [html("span", {}, piece), " "]),
       html("b", {}, `= ${playback.registers(frame, selected).acc}`));
+    this.sum.scrollTop = this.sum.scrollHeight;
   }
 
   buildHistory() {

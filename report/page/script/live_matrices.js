@@ -27,7 +27,9 @@ export class LiveMatrices {
     this.views = { a: new MatrixView("A", data.a, values, room),
       b: new MatrixView("B", data.b, values, room),
       c: new MatrixView("C", data.c, values, { ...room, longest: longestText(this.playback.acc) }) };
-    /** @type {Map<string, string>} The last recorded sum of each output, up to `this.frame`. */
+    /** Sums flow through rows that were not recorded, so one is known only while it is in sight. */
+    this.losesSums = this.playback.holdsOperand && this.playback.data.rows < data.report.array.rows;
+    /** @type {Map<string, {acc: string, frame: number}>} The last recorded sum of each output, up to `this.frame`. */
     this.sums = new Map();
     this.frame = -1;
   }
@@ -57,7 +59,7 @@ export class LiveMatrices {
         if (fresh.has(at)) continue;
         fresh.add(at);
         const { acc, present } = playback.registers(frame, place);
-        if (present) this.sums.set(entryKey(output.i, output.j), acc);
+        if (present) this.sums.set(entryKey(output.i, output.j), { acc, frame });
       }
     }
     this.frame = player.frame;
@@ -72,8 +74,9 @@ export class LiveMatrices {
     const { finishingTicks, firstScheduleTick } = this.playback.data;
     const { top, left, width } = this.outputs;
     const finished = finishingTicks[(row - top) * width + col - left] <= firstScheduleTick + this.frame;
-    return finished ? { text: stored, state: "finished" }
-      : { text: this.sums.get(entryKey(row, col)) || "", state: "" };
+    if (finished) return { text: stored, state: "finished" };
+    const sum = this.sums.get(entryKey(row, col));
+    return { text: !sum ? "" : this.losesSums && sum.frame < this.frame ? "⋯" : sum.acc, state: "" };
   }
 
   show() {

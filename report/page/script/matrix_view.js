@@ -149,7 +149,7 @@ export class MatrixView {
     if (!(cell instanceof HTMLTableCellElement) || cell.tagName !== "TD") return null;
     const { rowIndex } = /** @type {HTMLTableRowElement} */ (cell.parentElement);
     const { row, col, text } = this.entry(rowIndex - 1, cell.cellIndex - 1);
-    return [`${this.name}[${row}][${col}]`, text === ABSENT ? "absent" : text || "not begun"];
+    return [`${this.name}[${row}][${col}]`, text === ABSENT ? "absent" : text || "no sum yet"];
   }
 }
 

@@ -46,8 +46,9 @@ export function stageParts(data, values, player) {
   const drawing = responsive((width) => {
     const height = Math.max(innerHeight / drawingScale() - 270, 420);
     const fit = fitArray(playback, { width, height, exact: exact.checked });
-    remark.textContent = !fit.showsValues ? "Values do not fit at this size."
-      : fit.rounds ? "Values in italics are rounded." : "";
+    const rounds = fit.rounds || Object.values(matrices.views).some(({ longest, room }) => longest > room);
+    remark.textContent = [!fit.showsValues && "Values do not fit at this size.",
+      rounds && "Values in italics are rounded."].filter(Boolean).join(" ");
     view = new ArrayView(player, fit);
     view.show();
     return view.element;
@@ -56,8 +57,8 @@ export function stageParts(data, values, player) {
   const fitMatrices = () =>
     matrices.setRoom(exact.checked || !playback.hasFloats ? Infinity : FLOAT_ROOM);
   exact.addEventListener("change", () => {
-    drawing.redraw();
     fitMatrices();
+    drawing.redraw();
   });
   fitMatrices();
   player.watch(() => {

@@ -39,16 +39,18 @@ function designName(design) {
 }
 
 /**
- * A line that joins the designs which no other beats along both axes.
+ * The designs that no other beats along both axes, and the edge of all that they beat.
+ * @param {Chart} chart
  * @param {import("./scatter.js").Dot[]} dots
  */
-function staircase(dots) {
+function staircase(chart, dots) {
   /** @type {import("./scatter.js").Dot[]} */
   const corners = [];
   for (const dot of [...dots].sort((left, right) => left.x - right.x || right.y - left.y)) {
     if (corners.length === 0 || dot.y > corners[corners.length - 1].y) corners.push(dot);
   }
-  return { corners, path: corners.map(({ x, y }, index) => (index ? `H${x}V${y}` : `M${x} ${y}`)).join("") };
+  const steps = corners.map(({ x, y }) => `H${x}V${y}`).join("");
+  return { corners, path: `M${corners[0].x} ${chart.top}${steps}H${chart.right}` };
 }
 
 /**
@@ -75,7 +77,7 @@ function drawDesigns(designs, order, width) {
       `utilization ${percent(design.utilization)}, limited by ${design.bottleneck}`],
   }));
   const front = dots.filter((_, index) => designs[index].pareto);
-  const { corners, path } = staircase(front);
+  const { corners, path } = staircase(chart, front);
   chart.add(svg("path", { class: "front-line", d: path }));
   const ring = plotDots(chart, [...dots].reverse());
   labelDots(chart, [...new Set([...corners, ...front])].slice(0, DESIGNS_NAMED), front);
@@ -104,7 +106,7 @@ function designCards(designs) {
   const key = shapeLegend([{ shape: 0, kind: "plain front", meaning: "on the Pareto front" },
     { shape: 0, kind: "plain beaten", meaning: "beaten" }, ...shapes]);
   const caption = "No design beats one on the front in time, energy and PEs at once. "
-    + "The line joins those that lead on these two axes, which are logarithmic.";
+    + "No design lies beyond the line. The axes are logarithmic.";
 
   const table = sortableTable(designs, [
     figureColumn("Design", (design) => design.design, String),
