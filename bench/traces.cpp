@@ -13,6 +13,9 @@ using namespace systolic;
 using namespace systolic::bench;
 
 void report_vcd(DType dtype, Dataflow dataflow) {
+  const std::string what = fmt::format("VCD, {} on 32×32 `{}`, M PE-ticks a second",
+                                       kDTypeNames[dtype], kDataflowNames[dataflow]);
+  if (!is_wanted(what)) return;
   constexpr Index kSide = 32;
   constexpr Index kLength = 2048;
   const bool streams_k = dataflow == Dataflow::kOutputStationary;
@@ -28,9 +31,7 @@ void report_vcd(DType dtype, Dataflow dataflow) {
   double pe_ticks = 0;
   const auto seconds =
       best_seconds({[&] { pe_ticks = run_product(problem, options).array->pe_ticks; }});
-  report_at_least(fmt::format("VCD, {} on 32x32 {}, M PE-ticks a second", kDTypeNames[dtype],
-                              kDataflowNames[dataflow]),
-                  pe_ticks / seconds[0] / 1e6, 8, "");
+  report_at_least(what, pe_ticks / seconds[0] / 1e6, {8, 20}, "");
 }
 
 }  // namespace
