@@ -30,7 +30,6 @@ constexpr std::string_view kBashScript = R"script(_systolic_sim() {{
     [[ -z $match ]] || COMPREPLY+=("$match")
   done < <(compgen -W "$words" -- "$word"; [[ -z $files ]] || compgen -f -- "$word")
 }}
-complete -o default -o filenames -F _systolic_sim {program}
 )script";
 
 /// Where a value with choices may also be a path, as a network's may.
@@ -74,9 +73,7 @@ std::string fish_flag(const FlagEntry& flag) {
   return text + " -d " + fish_quoted(flag.help);
 }
 
-}  // namespace
-
-std::string bash_completion(const CommandTree& program) {
+std::string bash_function(const CommandTree& program) {
   std::string steps;
   std::string values;
   std::string commands;
@@ -102,10 +99,20 @@ std::string bash_completion(const CommandTree& program) {
                      fmt::arg("values", values), fmt::arg("commands", commands));
 }
 
+}  // namespace
+
+std::string bash_completion(const CommandTree& program) {
+  return fmt::format("{}complete -o default -o filenames -F _systolic_sim {}\n",
+                     bash_function(program), program.name);
+}
+
 std::string zsh_completion(const CommandTree& program) {
-  return "(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }\n"
-         "autoload -Uz bashcompinit && bashcompinit\n" +
-         bash_completion(program);
+  // With `-o filenames`, zsh would put no space after a word.
+  return fmt::format(
+      "(( $+functions[compdef] )) || {{ autoload -Uz compinit && compinit }}\n"
+      "autoload -Uz bashcompinit && bashcompinit\n"
+      "{}complete -o default -F _systolic_sim {}\n",
+      bash_function(program), program.name);
 }
 
 std::string fish_completion(const CommandTree& program) {

@@ -50,6 +50,7 @@ TEST_F(ShellHelp, BashCompletes) {
 TEST_F(ShellHelp, ZshCompletes) {
   SKIP_UNLESS(has_program("zsh"), "zsh is not installed");
   expect_completions("zsh");
+  EXPECT_THAT(run("completion zsh").out, Not(HasSubstr("-o filenames")));
 }
 
 TEST_F(ShellHelp, FishCompletes) {
