@@ -17,9 +17,11 @@
 // A model's eval() also drains a queue of $display messages, which the PE never sends, and that
 // is a fifth of a tick's time. With the Verilator whose inner function is known, call that.
 #if VERILATOR_VERSION_INTEGER == 5006000
-#define SYSTOLIC_DIRECT_EVAL(Model)                       \
-  void Model##___024root___eval(Model##___024root* root); \
-  static void evaluate(const Model& model) { Model##___024root___eval(model.rootp); }
+#define SYSTOLIC_DIRECT_EVAL(Model)                                       \
+  void Model##___024root___eval(Model##___024root* root);                 \
+  static void evaluate(const Model& /*model*/, Model##___024root& root) { \
+    Model##___024root___eval(&root);                                      \
+  }
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 SYSTOLIC_DIRECT_EVAL(VPe1)
 SYSTOLIC_DIRECT_EVAL(VPe8)
@@ -28,8 +30,8 @@ SYSTOLIC_DIRECT_EVAL(VPe32)
 SYSTOLIC_DIRECT_EVAL(VPe64)
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 #else
-template <class Model>
-static void evaluate(Model& model) {
+template <class Model, class Root>
+static void evaluate(Model& model, Root& /*root*/) {
   model.eval();
 }
 #endif
@@ -74,7 +76,7 @@ template <class Model>
 class VerilatedGrid final : public Grid {
  public:
   VerilatedGrid(ArraySize array, PeMode mode, const Semiring& semiring)
-      : array_(array), semiring_(semiring), east_(array.pes()), south_(array.pes()) {
+      : array_(array), semiring_(semiring) {
     constexpr Word kReset = 1U << 11U;
     const auto [add, mul] = semiring.operators();
     const Word setup = static_cast<Word>(add) | static_cast<Word>(mul) << 4U |
@@ -82,6 +84,7 @@ class VerilatedGrid final : public Grid {
     context_.threads(1);
     for (Index index = 0; index < array.pes(); ++index) {
       Model& pe = *pes_.emplace_back(std::make_unique<Model>(&context_, ""));
+      roots_.push_back(pe.rootp);
       pe.toggle_i = 0;
       drive(pe.setup_i, setup | kReset);
       pe.eval();
@@ -95,27 +98,28 @@ class VerilatedGrid final : public Grid {
     if (inputs.stall) return clock_stalled(inputs);
     MacCounts products;
     Word all_controls = 0;
-    Index index = array_.pes() - 1;
-    for (Index row = array_.rows - 1; row >= 0; --row) {
-      for (Index col = array_.cols - 1; col >= 0; --col, --index) {
+    const Index cols = array_.cols;
+    for (Index row = array_.rows - 1, index = array_.pes() - 1; row >= 0; --row) {
+      for (Index col = cols - 1; col >= 0; --col, --index) {
         constexpr unsigned kBothValid = 3;
-        if (const auto& pe = *pes_[index]->rootp; (pe.flags_o & kBothValid) == kBothValid) {
+        const Root& pe = *roots_[index];
+        if ((pe.flags_o & kBothValid) == kBothValid) {
           count_product(products, semiring_, pe.a_o, pe.b_o);
         }
-        clock_pe(index, col == 0 ? wires_of(inputs.west[row]) : east_[index - 1],
-                 row == 0 ? wires_of(inputs.north[col]) : south_[index - array_.cols]);
-        all_controls |= south_[index].control;
+        clock_pe(index, col == 0 ? wires_of(inputs.west[row]) : east_of(index - 1),
+                 row == 0 ? wires_of(inputs.north[col]) : south_of(index - cols));
+        all_controls |= pe.south_control_o;
       }
     }
     return {products, link_of({0, 0, all_controls}).sum_ready};
   }
 
   ColumnLink south(Index row, Index col) const override {
-    return link_of(south_[row * array_.cols + col]);
+    return link_of(south_of(row * array_.cols + col));
   }
 
   PeRegisters registers(Index row, Index col) const override {
-    const Model& pe = *pes_[row * array_.cols + col];
+    const Root& pe = *roots_[row * array_.cols + col];
     PeRegisters registers{pe.a_o,        pe.b_o,         pe.acc_o,
                           {pe.shadow_o}, {pe.transit_o}, south(row, col).hops};
     rtl::unpack_flags(pe.flags_o, registers);
@@ -123,38 +127,45 @@ class VerilatedGrid final : public Grid {
   }
 
  private:
+  // A model's own ports are references into its root; going there directly is quicker.
+  using Root = std::remove_pointer_t<decltype(Model::rootp)>;
+
+  RowWires east_of(Index index) const {
+    return {roots_[index]->east_data_o, roots_[index]->east_control_o};
+  }
+  ColumnWires south_of(Index index) const {
+    const Root& pe = *roots_[index];
+    return {pe.south_data_o, pe.south_sum_o, pe.south_control_o};
+  }
+
   GridActivity clock_stalled(const EdgeInputs& inputs) {
     constexpr Word kStall = 1U << 3U;
     for (Index index = array_.pes() - 1; index >= 0; --index) {
       const Index col = index % array_.cols;
-      RowWires west = col == 0 ? wires_of(inputs.west[index / array_.cols]) : east_[index - 1];
+      RowWires west = col == 0 ? wires_of(inputs.west[index / array_.cols]) : east_of(index - 1);
       west.control |= kStall;
       clock_pe(index, west,
-               index < array_.cols ? wires_of(inputs.north[col]) : south_[index - array_.cols]);
+               index < array_.cols ? wires_of(inputs.north[col]) : south_of(index - array_.cols));
     }
     return {};
   }
 
   void clock_pe(Index index, const RowWires& west, const ColumnWires& north) {
-    // The model's own ports are references into its root; going there directly is quicker.
-    auto& pe = *pes_[index]->rootp;
+    Root& pe = *roots_[index];
     drive(pe.west_data_i, west.data);
     drive(pe.west_control_i, west.control);
     drive(pe.north_data_i, north.data);
     drive(pe.north_sum_i, north.sum);
     drive(pe.north_control_i, north.control);
     pe.toggle_i ^= 1U;
-    evaluate(*pes_[index]);
-    east_[index] = {pe.east_data_o, pe.east_control_o};
-    south_[index] = {pe.south_data_o, pe.south_sum_o, pe.south_control_o};
+    evaluate(*pes_[index], pe);
   }
 
   ArraySize array_;
   Semiring semiring_;
   VerilatedContext context_;
   std::vector<std::unique_ptr<Model>> pes_;
-  std::vector<RowWires> east_;
-  std::vector<ColumnWires> south_;
+  std::vector<Root*> roots_;
 };
 
 std::unique_ptr<Grid> make_grid(ArraySize array, PeMode mode, const Semiring& semiring) {
