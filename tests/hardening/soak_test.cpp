@@ -44,8 +44,8 @@ std::shared_ptr<const MemoryModel> random_memory(const EdgeStreams& streams, Ran
   if (random() % 2 == 0) return nullptr;
   const ArraySize array = streams.schedule().array();
   // Two edge vectors of the widest type, which every scratchpad must hold.
-  const Index least = 16 * std::max(array.rows, array.cols);
-  const auto size = [&] { return between(random, least, 4 * least); };
+  const Index least = 16 * (array.rows + array.cols);
+  const auto size = [&] { return between(random, least, 3 * least); };
   MemorySystem memory{std::nullopt, static_cast<double>(between(random, 4, 200)) / 4,
                       between(random, 0, 3)};
   if (random() % 3 != 0) memory.sram_bytes = Scratchpads{size(), size(), size()};
@@ -56,7 +56,8 @@ std::shared_ptr<const MemoryModel> random_memory(const EdgeStreams& streams, Ran
 class Soak : public testing::Test {
  protected:
   /// Returns the first disagreement.
-  std::optional<std::string> run_case(const EdgeStreams& streams, bool on_opencl, Random& random) {
+  std::optional<std::string> run_case(const EdgeStreams& streams, bool on_opencl,
+                                      Random& random) try {
     const Problem& problem = streams.problem();
     const EngineOptions options{.memory = random_memory(streams, random)};
     const auto fast = make_engine(EngineKind::kFast, streams, options);
@@ -91,6 +92,8 @@ class Soak : public testing::Test {
     return against(
         "opencl",
         gpu::multiply(context_, problem.a(), problem.b(), problem.semiring().operators()).matrix);
+  } catch (const std::exception& error) {
+    return error.what();
   }
 
   Index with_rtl = 0;
