@@ -163,7 +163,7 @@ class ProductRun {
         stopwatch_.time([&] { return make_engine(result_.engine, streams_, engine_options); });
     simulate(*engine, last_tick_, audience, stopwatch_);
     result_.array.emplace(options_.machine, schedule(), problem_.a().dtype(), memory_,
-                          engine->counts());
+                          stopwatch_.time([&] { return engine->counts(); }));
     result_.c = stopwatch_.time([&] { return engine->take_result(); });
 
     for (const auto& [check, lockstep] : locksteps) result_.checks[check] = lockstep.difference();
