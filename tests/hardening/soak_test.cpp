@@ -43,12 +43,12 @@ Semiring random_semiring(Random& random) {
 std::shared_ptr<const MemoryModel> random_memory(const EdgeStreams& streams, Random& random) {
   if (random() % 2 == 0) return nullptr;
   const ArraySize array = streams.schedule().array();
-  // Two edge vectors of the widest type, which every scratchpad must hold.
-  const Index least = 16 * (array.rows + array.cols);
-  const auto size = [&] { return between(random, least, 3 * least); };
+  const Index side = std::max(array.rows, array.cols);
+  // A scratchpad must hold twice what its ports move in a tick, and each PE may have a port for C.
+  const auto size = [&](Index ports) { return between(random, 16 * ports, 40 * ports); };
   MemorySystem memory{std::nullopt, static_cast<double>(between(random, 4, 200)) / 4,
                       between(random, 0, 3)};
-  if (random() % 3 != 0) memory.sram_bytes = Scratchpads{size(), size(), size()};
+  if (random() % 3 != 0) memory.sram_bytes = Scratchpads{size(side), size(side), size(array.pes())};
   return std::make_shared<const MemoryModel>(streams.schedule(), streams.problem().a().dtype(),
                                              memory);
 }
