@@ -22,13 +22,15 @@ Range placed(Index begin, Index size, Index extent) {
 Crop choose_crop(const Matrix& matrix, Crop wanted) {
   if (matrix.size() == 0) return {};
   if (matrix.size() <= kMostEntries) return {{0, matrix.rows()}, {0, matrix.cols()}};
-  Index rows = std::min(std::max(wanted.rows.size(), kLeastSide), matrix.rows());
-  Index cols = std::min(std::max(wanted.cols.size(), kLeastSide), matrix.cols());
+  Index rows = std::max<Index>(wanted.rows.size(), 1);
+  Index cols = std::max<Index>(wanted.cols.size(), 1);
   // The shorter side is served first, up to a square.
   Index& shorter = rows < cols ? rows : cols;
   Index& longer = rows < cols ? cols : rows;
   shorter = std::min(shorter, static_cast<Index>(std::sqrt(kMostEntries)));
-  longer = std::min(longer, kMostEntries / shorter);
+  longer = std::min(std::max(longer, kLeastSide), kMostEntries / shorter);
+  // Room that is left over shows some neighbours.
+  shorter = std::max(shorter, std::min(kLeastSide, kMostEntries / longer));
   return {placed(wanted.rows.begin, rows, matrix.rows()),
           placed(wanted.cols.begin, cols, matrix.cols())};
 }

@@ -270,6 +270,23 @@ class RunPageTest(PageCase):
         })""")
         self.same(self.rows("#matrix-a")[0][-1], "1089")
 
+        self.show("--m 40 --k 900 --n 40 --array 2x2", fragment="#tick=899")
+        self.same(len(self.browser.texts("#matrix-a td.lit")), 4)
+
+    def test_values_slide_in_from_their_neighbours(self):
+        self.show("--m 2 --k 2 --n 2", fragment="#tick=1")
+        west, start, end = self.browser.evaluate("""{
+            const left = (id) => document.getElementById(id).getBoundingClientRect().left;
+            const settle = () => document.getAnimations().forEach((slide) => slide.finish());
+            settle();
+            const west = left("pe-0-0-a");
+            document.querySelector("#forward").click();
+            const start = left("pe-0-1-a");
+            settle();
+            [west, start, left("pe-0-1-a")];
+        }""")
+        assert abs(start - west) < 1 < end - start, (west, start, end)
+
     def test_runs_with_little_to_show(self):
         self.show("--m 3 --k 3 --n 3 --ticks 4")
         assert "stopped after tick 4" in self.notices()
