@@ -1,10 +1,12 @@
 add_executable(systolic-sim
   command_line.cpp
   compare_command.cpp
+  completion.cpp
   console.cpp
   gpu_command.cpp
   graph_command.cpp
   main.cpp
+  manual_page.cpp
   multiply_command.cpp
   net_command.cpp
   network_flags.cpp

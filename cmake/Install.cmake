@@ -6,8 +6,6 @@ include(GNUInstallDirs)
 
 install(TARGETS systolic-sim COMPONENT program)
 
-target_sources(systolic-sim PRIVATE cli/completion.cpp cli/manual_page.cpp)
-
 # install_printed(FOLDER NAME argument...) installs what the program prints for those arguments.
 function(install_printed folder name)
   set(file ${PROJECT_BINARY_DIR}/printed/${name})
