@@ -36,6 +36,7 @@ class CompareCommand {
 
   int run() {
     const ProblemSource source = problem_.source();
+    outputs_.spare_files_of(options_.machine);
     OutputFile& out = outputs_.open_for_text(problem_.inputs(), {".csv", ".json", ".txt"});
     const Problem problem = load_problem(source, console_.messages());
     options_.machine.progress = console_.progress();

@@ -60,6 +60,7 @@ void define_graph(Command program, Console& console) {
       "  systolic-sim graph sssp roads.edges --path 0 5\n"
       "  systolic-sim graph triangles friends.mtx --report cost.json");
   command.on_run([job, outputs, &console] {
+    outputs->spare_files_of(job->machine);
     outputs->open({job->graph.path});
     job->machine.progress = console.progress();
     const GraphResult result = run_graph_job(*job, console.messages());

@@ -22,13 +22,15 @@ class MultiplyCommand {
   }
 
   int run() {
-    const ProblemSource source = problem_.source();
+    ProblemSource source = problem_.source();
+    source.vet = std::bind_front(check_machine_takes, std::cref(options_.machine));
     options_.machine.hardware.validate();
     settle_traces();
     Paths inputs = problem_.inputs();
     for (const auto* path : {&mask_, &addend_}) {
       if (*path) inputs.push_back(**path);
     }
+    outputs_.spare_files_of(options_.machine);
     outputs_.open(inputs, options_.traces.paths());
 
     const Problem problem = load_problem(source, console_.messages());

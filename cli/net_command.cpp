@@ -43,14 +43,15 @@ class NetCommand {
     if (!options_.values && (wants_checks || machine.engine != EngineKind::kAuto)) {
       throw InputError("--engine and --check are for a run with values; add --values");
     }
-    OutputFile& out = outputs_.open_for_text(layers_.inputs(machine), {".csv", ".json"});
+    outputs_.spare_files_of(machine);
+    OutputFile& out = outputs_.open_for_text(layers_.inputs(), {".csv", ".json"});
     machine.progress = console_.progress();
     const NetworkResult result = run_network(layers_.load(console_), options_, console_.messages());
 
     console_.clear_progress();
     out.write(out.path().extension() == ".json" ? json_report(result) : network_csv(result));
     outputs_.write_report([&] { return json_report(result); });
-    outputs_.write_page([&] { return html_page(result, file_names(layers_.inputs(machine))); });
+    outputs_.write_page([&] { return html_page(result, file_names(layers_.inputs())); });
     for (const LayerResult& entry : result.layers) {
       if (!entry.values || !entry.values->overflow) continue;
       console_.warn(overflow_warning({{}, options_.dtype},

@@ -16,12 +16,6 @@ void LayerFlags::add_to(Command& command, DType& dtype) {
   command.choice("--dtype", "Element type (default int8)", kDTypeNames, dtype);
 }
 
-Paths LayerFlags::inputs(const Machine& machine) const {
-  Paths paths = machine.files;
-  paths.insert(paths.begin(), name_);
-  return paths;
-}
-
 std::vector<Layer> LayerFlags::load(Console& console) const {
   return load_network(name_, console.messages());
 }

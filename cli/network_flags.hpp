@@ -10,8 +10,7 @@ class LayerFlags {
  public:
   void add_to(Command& command, DType& dtype);
 
-  /// The list, and the files that described the machine.
-  Paths inputs(const Machine& machine) const;
+  Paths inputs() const { return {name_}; }
   std::vector<Layer> load(Console& console) const;
 
  private:

@@ -34,6 +34,7 @@ void Outputs::open_files(const Paths& inputs, Paths others) {
   if (report_path_) others.push_back(*report_path_);
   if (page_path_) others.push_back(*page_path_);
   check_outputs_are_distinct(others, inputs);
+  check_outputs_are_distinct(others, machine_files_);
 
   result_.emplace(result_path_);
   if (report_path_) report_.emplace(*report_path_);

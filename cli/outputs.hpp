@@ -15,6 +15,8 @@ class Outputs {
   void add_to(Command& command, bool with_report = true);
   /// Follows `add_to`, in a command that has a page.
   void add_page_flag(Command& command);
+  /// No output may then replace the files that described the machine. Call it before `open`.
+  void spare_files_of(const Machine& machine) { machine_files_ = machine.files; }
   /// `others` are further files that the command will write.
   void open(const Paths& inputs, Paths others = {});
   /// For a result that is no matrix. `--out` may have one of `extensions`, or none.
@@ -35,6 +37,7 @@ class Outputs {
   void open_files(const Paths& inputs, Paths others);
 
   Console& console_;
+  Paths machine_files_;
   std::filesystem::path result_path_ = "-";
   std::optional<std::filesystem::path> report_path_;
   std::optional<std::filesystem::path> page_path_;

@@ -19,6 +19,7 @@ void define_streams(Command program, Console& console) {
   command.examples("  systolic-sim streams --a a.csv --b b.csv");
   command.on_run([flags, &console] {
     const ProblemSource source = flags->problem.source();
+    flags->outputs.spare_files_of(flags->machine);
     OutputFile& out = flags->outputs.open_for_text(flags->problem.inputs(), {".csv", ".txt"});
     const Problem problem = load_problem(source, console.messages());
     write_streams(out, {problem, Schedule(problem.shape(), flags->machine.hardware)});

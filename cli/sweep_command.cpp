@@ -42,7 +42,8 @@ class SweepCommand {
 
   int run() {
     Machine& machine = options_.network.machine;
-    OutputFile& out = outputs_.open_for_text(layers_.inputs(machine), {".csv", ".json"});
+    outputs_.spare_files_of(machine);
+    OutputFile& out = outputs_.open_for_text(layers_.inputs(), {".csv", ".json"});
     if (std::ranges::count(sram_list_, ',') == 2 && sram_list_.find(':') == std::string::npos) {
       console_.note("--sram-kb lists three designs here; write A:B:C for one with three sizes");
     }
@@ -52,7 +53,7 @@ class SweepCommand {
     console_.clear_progress();
     out.write(out.path().extension() == ".json" ? json_report(result) : sweep_csv(result));
     outputs_.write_report([&] { return json_report(result); });
-    outputs_.write_page([&] { return html_page(result, file_names(layers_.inputs(machine))); });
+    outputs_.write_page([&] { return html_page(result, file_names(layers_.inputs())); });
     return outputs_.finish(summary(result));
   }
 

@@ -2,6 +2,7 @@ systolic_library(sim
   engine.cpp
   parallel.cpp
   simulation.cpp
+  checks/direct_convolution.cpp
   checks/eigen_check.cpp
   checks/lockstep.cpp
   checks/overflow.cpp
@@ -22,12 +23,15 @@ systolic_library(sim
   fast/tile_kernels.cpp
   fast/tile_plan.cpp
   fast/wavefront.cpp
+  systemc/netlist.cpp
   systemc/simulation_context.cpp
   systemc/systemc_engine.cpp
   trace/event_writer.cpp
   trace/gtkw_writer.cpp
   trace/terminal_drawing.cpp
   trace/trace_size.cpp
+  trace/vcd_dump.cpp
+  trace/vcd_signal.cpp
   trace/vcd_writer.cpp)
 target_link_libraries(systolic_sim
   PUBLIC systolic::streams

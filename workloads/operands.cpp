@@ -94,9 +94,10 @@ std::pair<Matrix, Matrix> load_pair(const ProblemSource& source, const Messages&
 
 Matrix read_matrix(MatrixFile& file, const Semiring& semiring, const Messages& messages,
                    bool vector_is_column) {
-  Matrix matrix = file.read({semiring.value_rules(), vector_is_column,
-                             [&](Word a, Word b) { return semiring.add_operands(a, b); },
-                             semiring.operators().zero_is_infinite()});
+  Matrix matrix =
+      file.read({semiring.value_rules(), vector_is_column,
+                 [&](Word a, Word b) { return semiring.add_operands(a, b); },
+                 semiring.custom() == nullptr && semiring.operators().zero_is_infinite()});
   for (const std::string& note : file.notes()) messages.note(note);
   return matrix;
 }

@@ -143,7 +143,7 @@ class ProductRun {
   }
 
   void run_array() {
-    Traces traces(options_.traces, streams_, last_tick_, messages_);
+    Traces traces(options_.traces, streams_, last_tick_, messages_, memory_);
     Audience audience = traces.audience();
     std::map<Check, Lockstep> locksteps;
     std::vector<Check> checks_of_fast;
@@ -208,6 +208,17 @@ class ProductRun {
 
 bool CheckResults::all_agree() const {
   return std::ranges::none_of(*this, [](const auto& entry) { return entry.second.has_value(); });
+}
+
+void check_machine_takes(const Machine& machine, Shape shape, const Semiring& semiring) {
+  const Schedule schedule(shape, machine.hardware);
+  const Demand demand(schedule, semiring.dtype(), machine.memory.sram_bytes, std::nullopt);
+  if (machine.engine != EngineKind::kAuto)
+    check_engine_takes(machine.engine, semiring, schedule.array());
+  for (const Check check : machine.checks.value_or(std::vector<Check>{})) {
+    if (check == Check::kEigen) continue;
+    check_engine_takes(kEngineNames.parse(kCheckNames[check]), semiring, schedule.array());
+  }
 }
 
 ProductResult run_product(const Problem& problem, const ProductOptions& options,

@@ -41,6 +41,9 @@ struct ProductResult {
   double seconds = 0;
 };
 
+/// Throws for most that `run_product` would refuse, so that operands need not be loaded in vain.
+void check_machine_takes(const Machine& machine, Shape shape, const Semiring& semiring);
+
 /// Runs one product. A check that disagrees is reported in the result, not thrown.
 ///
 ///     auto result = run_product(Problem(a, b), {.machine = {.engine = EngineKind::kRtl}});

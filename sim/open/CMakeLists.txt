@@ -5,7 +5,4 @@ target_sources(systolic_sim PRIVATE
   circuit.cpp
   modules.cpp
   space.cpp
-  wiring.cpp
-  ../systemc/netlist.cpp
-  ../trace/vcd_dump.cpp
-  ../trace/vcd_signal.cpp)
+  wiring.cpp)

@@ -79,6 +79,9 @@ TEST_F(MemoryFlags, BadValuesAreNamed) {
                    {"$AB --config newer.cfg", "reads formats up to 1"},
                    {"$AB --energy-table price.cfg", "line 2: mac_int7: unknown dtype"},
                    {"$AB --energy-table fine.cfg", "use --config"},
+                   {"--m 30000 --k 30000 --n 30000 --array 128x128 --sram-kb 1", "at least 2048"},
+                   {"--m 30000 --k 30000 --n 30000 --check rtl", "rtl engine"},
+                   {"streams $AB --array 1000000000x1000000000", "above the limit of 2^30"},
                    {"$AB --config fine.cfg --report fine.cfg", "fine.cfg"}});
 }
 

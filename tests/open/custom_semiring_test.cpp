@@ -2,6 +2,7 @@
 
 #include "pe/laws.hpp"
 #include "tests/support/engine_cases.hpp"
+#include "workloads/operands.hpp"
 #include "workloads/product.hpp"
 
 namespace systolic::test {
@@ -154,6 +155,12 @@ TEST(CustomSemiring, HasItsLawsTriedOnItsOwnDomain) {
   EXPECT_EQ(law->counter_example, "x = 2 gives 1, not 0");
   EXPECT_THAT(input_error_of([] { test_laws(custom_semiring<Lawless<std::int32_t>>(), {{0.5}}); }),
               HasSubstr("the sample 0.5 does not fit int32"));
+}
+
+TEST(CustomSemiring, ReadsItsOperandsFromFiles) {
+  const ScratchFolder folder;
+  EXPECT_EQ(text_of(load_matrix({folder.write("a.csv", "0.5,1\n")}, custom_semiring<Fuzzy>())),
+            "0.5,1");
 }
 
 }  // namespace
