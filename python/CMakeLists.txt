@@ -1,6 +1,9 @@
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
-  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+  OUTPUT_VARIABLE installed OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+# A copy has the same path in every build, whatever the environment, so ccache knows it again.
+file(COPY ${installed}/../ DESTINATION nanobind PATTERN __pycache__ EXCLUDE)
+set(nanobind_DIR ${CMAKE_CURRENT_BINARY_DIR}/nanobind/cmake)
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(systolic_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS
