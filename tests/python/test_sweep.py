@@ -127,7 +127,7 @@ def test_a_stopped_sweep_resumes(table, file, failure):
     assert systolic.sweep(LAYERS, executor=Inline(0), checkpoint=file, **SPACE) == table
 
 
-def test_ctrl_c_cancels_the_designs_not_begun(file):
+def test_ctrl_c_cancels_the_designs_not_begun():
     class Stuck(Executor):
         futures = ()
 

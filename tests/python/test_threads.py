@@ -53,6 +53,11 @@ def test_ctrl_c_stops_a_graph():
         systolic.graph("closure", np.eye(1500, k=1), engine="systemc", array="8x8")
 
 
+def test_ctrl_c_stops_a_network():
+    with interrupted():
+        systolic.net("resnet50", values=True, engine="systemc", array="8x8")
+
+
 def test_a_simulator_goes_on_after_ctrl_c(rng):
     a = rng.integers(0, 9, (1500, 1500), np.int8)
     simulator = systolic.Simulator(a, a, engine="systemc", array="8x8")
