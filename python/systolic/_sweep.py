@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from numbers import Real
 from queue import SimpleQueue
-from typing import Protocol, Unpack
+from typing import Any, Protocol, Unpack, cast
 
 from . import _core
 from ._checkpoint import Checkpoint
@@ -24,7 +24,8 @@ _MOST_TASKS_PENDING = 4096
 
 
 class DaskClient(Protocol):
-    def get_executor(self, **options: object) -> Executor: ...
+    def get_executor(self) -> Executor: ...
+    def submit(self, function: Any, /, *arguments: Any, pure: bool = ...) -> Any: ...
 
 
 class SweepResult(Reported, Records):
@@ -73,8 +74,8 @@ def sweep(
     size = max(min(len(missing) // _TASKS_WANTED, _MOST_LAYERS_A_TASK // len(network)), 1)
     batches = (missing[first : first + size] for first in range(0, len(missing), size))
     evaluate = partial(evaluate_designs, _core.VERSION, network, common)
-    with _as_executor(executor, plan.threads()) as pool:
-        _run_all(batches, lambda batch: pool.submit(evaluate, [designs[at] for at in batch]), keep)
+    with _submitter(executor, plan.threads()) as submit:
+        _run_all(batches, lambda batch: submit(evaluate, [designs[at] for at in batch]), keep)
 
     in_order = [costs[place] for place in range(len(designs))]
     outcome = plan.collect(network, in_order, time.perf_counter() - start)
@@ -115,14 +116,17 @@ def _axis(name: str, given: object) -> object:
 
 
 @contextmanager
-def _as_executor(executor: Executor | DaskClient | None, threads: int) -> Iterator[Executor]:
+def _submitter(
+    executor: Executor | DaskClient | None, threads: int
+) -> Iterator[Callable[..., Future[list[_core.Cost]]]]:
     if executor is None:
         with ThreadPoolExecutor(threads) as pool:
-            yield pool
+            yield pool.submit
     elif hasattr(executor, "get_executor"):
-        yield executor.get_executor(pure=False)
+        # Dask's own futures outlive a worker that dies holding a result. Its executor's do not.
+        yield partial(cast("DaskClient", executor).submit, pure=False)
     elif hasattr(executor, "submit"):
-        yield executor
+        yield executor.submit
     else:
         raise TypeError(f"{executor!r} is neither a concurrent.futures executor nor a Dask client")
 
@@ -150,7 +154,9 @@ def _run_all(
         while pending:
             keep_next()
     finally:
-        uncancelled = [future for future in pending if not future.cancel()]
-        for future in uncancelled:
-            if future.done() and future.exception() is None:
-                keep(pending[future], future.result())
+        for future in pending:
+            if not future.done():
+                future.cancel()
+        for future, batch in pending.items():
+            if future.done() and not future.cancelled() and future.exception() is None:
+                keep(batch, future.result())

@@ -1,8 +1,8 @@
-import functools
 import json
 import os
 import shutil
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -64,13 +64,26 @@ def program(tmp_path):
 
 @pytest.fixture
 def start_cluster(tmp_path):
-    """A Dask cluster that listens on loopback alone."""
-    return functools.partial(
-        pytest.importorskip("distributed").LocalCluster,
-        host="127.0.0.1",
-        protocol="tcp://",
-        threads_per_worker=1,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        local_directory=str(tmp_path),
-    )
+    """Gives a client of a Dask cluster that listens on loopback alone."""
+    distributed = pytest.importorskip("distributed")
+
+    @contextmanager
+    def start(workers, processes=True):
+        # Each node has an HTTP server even without a dashboard, by default on every interface.
+        http = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+        with distributed.LocalCluster(
+            n_workers=0,
+            threads_per_worker=1,
+            processes=processes,
+            host="127.0.0.1",
+            protocol="tcp://",
+            scheduler_kwargs=http,
+            local_directory=str(tmp_path),
+        ) as cluster:
+            cluster.new_spec["options"].update(http)
+            cluster.scale(workers)
+            with distributed.Client(cluster) as client:
+                client.wait_for_workers(workers)
+                yield client
+
+    return start

@@ -13,8 +13,8 @@ def test_the_manuals_code_runs(root, tmp_path, monkeypatch, start_cluster):
     models = Path(pytest.importorskip("onnx").__file__).parent / "backend/test/data/light"
     monkeypatch.chdir(tmp_path)
     shutil.copy(models / "light_resnet50.onnx", "resnet50.onnx")
-    with start_cluster(n_workers=1, processes=False) as cluster:
-        names = {"scheduler_address": cluster.scheduler_address}
+    with start_cluster(1, processes=False) as client:
+        names = {"scheduler_address": client.scheduler.address}
         outcome = doctest.testfile(str(root / "docs/python.md"), False, globs=names)
     assert outcome.failed == 0
     assert outcome.attempted > 20

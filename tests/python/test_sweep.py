@@ -10,7 +10,6 @@ import pytest
 
 import systolic
 from systolic import Conv, Gemm
-from systolic._sweep import evaluate_designs
 
 LAYERS = [Conv("conv", 28, 3, 16, 32, padding=1), Gemm("fc", 10, 300, 100)]
 SPACE = {"pes": 64, "sram_kb": [4, (8, 16, 4)], "dram_bandwidth": [2.5, np.inf]}
@@ -109,11 +108,6 @@ def test_any_executor_gives_the_same_table(table, kind):
         assert systolic.sweep(LAYERS, executor=pool, **SPACE) == table
         assert pool.submit(abs, -1).result() == 1
     assert len(table) == DESIGNS
-
-
-def test_a_worker_of_another_release_is_refused():
-    with pytest.raises(systolic.RunError, match=r"install 0\.0\.1 there too"):
-        evaluate_designs("0.0.1", LAYERS, {}, [])
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, MemoryError])
@@ -237,12 +231,24 @@ def test_a_dask_worker_is_killed_midway(table, file, start_cluster):
                 os.kill(os.getpid(), signal.SIGKILL)
 
     mark = file.with_name("killed")
-    with start_cluster(n_workers=2) as cluster, distributed.Client(cluster) as client:
+    with start_cluster(2) as client:
         register = getattr(client, "register_plugin", None) or client.register_worker_plugin
         register(KillOneAfterTenTasks())
         before = set(client.run(os.getpid).values())
         result = systolic.sweep(LAYERS, executor=client, checkpoint=file, **SPACE)
-        assert len(before & set(client.run(os.getpid, on_error="ignore").values())) == 1
+        client.wait_for_workers(2)
+        assert len(before & set(client.run(os.getpid).values())) == 1
     assert mark.exists()
     assert result == table
     assert len(file.read_text().splitlines()) == 1 + DESIGNS
+
+
+def test_a_workers_error_comes_back_and_leaves_the_cluster_usable(
+    table, start_cluster, monkeypatch
+):
+    with start_cluster(1) as client:
+        with monkeypatch.context() as patch:
+            patch.setattr(systolic._core, "VERSION", "9.9")
+            with pytest.raises(systolic.RunError, match="a worker has systolic"):
+                systolic.sweep(LAYERS, executor=client, **SPACE)
+        assert systolic.sweep(LAYERS, executor=client, **SPACE) == table
