@@ -23,7 +23,7 @@ void report_growth(const std::string& what, Shape small, Shape large, const std:
   const Usage before = run(small);
   const Usage after = run(large);
   report_at_most(what + ": time", (after.seconds - idle.seconds) / (before.seconds - idle.seconds),
-                 {kMostTimeGrowth, 10},
+                 kMostTimeGrowth,
                  fmt::format("{:.2f} s, then {:.2f} s", before.seconds, after.seconds));
   report_at_most(
       what + ": memory", after.peak_megabytes / before.peak_megabytes, 10,

@@ -43,6 +43,9 @@ void report_at_most(const std::string& what, double measured, Target target,
 void report_rate(const std::string& what, double operations, Target target, const Work& work,
                  int rounds = 7);
 
+/// Whether SYSTOLIC_BENCH_BUSY is set.
+bool is_busy();
+
 /// False if SYSTOLIC_BENCH_ONLY is set to something that is not in `what`. That leaves one row
 /// to a profiler.
 bool is_wanted(const std::string& what);

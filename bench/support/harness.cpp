@@ -36,9 +36,8 @@ void print_row(const std::string& what, double measured, Target target, double s
 }
 
 double seconds_now() {
-  static const bool is_busy = std::getenv("SYSTOLIC_BENCH_BUSY") != nullptr;
   using Seconds = std::chrono::duration<double>;
-  if (!is_busy) return Seconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+  if (!is_busy()) return Seconds(std::chrono::steady_clock::now().time_since_epoch()).count();
   timespec own{};
   rusage children{};
   clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
@@ -122,6 +121,8 @@ void report_rate(const std::string& what, double operations, Target target, cons
   report_at_least(what, rate / peer_rate, target,
                   fmt::format("{:.4g} G/s beside {:.3g} G/s", rate / 1e9, peer_rate / 1e9));
 }
+
+bool is_busy() { return std::getenv("SYSTOLIC_BENCH_BUSY") != nullptr; }
 
 bool is_wanted(const std::string& what) {
   const char* const only = std::getenv("SYSTOLIC_BENCH_ONLY");

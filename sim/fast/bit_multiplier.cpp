@@ -42,7 +42,7 @@ class BitMultiplier final : public PassMultiplier<Bool> {
         for (Index tile = 0; tile < tiles; ++tile) {
           tile_.run(width,
                     {strip.data(), steps.size() * Index{sizeof(Bits)}, panel_row(tile, steps.begin),
-                     steps.size(), &sums[tile * width], words, rows.size(), width});
+                     width, steps.size(), &sums[tile * width], words, rows.size(), width});
         }
       });
       for (Index row = 0; row < rows.size(); ++row) {

@@ -28,7 +28,8 @@ template <class T>
 struct TileJob {
   const void* a = nullptr;  ///< Values of type `T`, which need not be aligned.
   Index a_stride_bytes = 0;
-  const T* b = nullptr;  ///< Aligned rows as wide as the tile, end to end.
+  const T* b = nullptr;  ///< Rows as wide as the tile.
+  Index b_stride = 0;
   Index depth = 0;
   T* c = nullptr;
   Index c_stride = 0;

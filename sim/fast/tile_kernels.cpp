@@ -131,10 +131,10 @@ void run_tile(const TileJob<T>& job) {
     }
   }
   const T* b = job.b;
-  for (Index s = 0; s < job.depth; ++s, b += kWidth) {
+  for (Index s = 0; s < job.depth; ++s, b += job.b_stride) {
     std::array<hn::Vec<decltype(d)>, Vectors> from_b;
 #pragma GCC unroll 4
-    for (Index at = 0; at < Vectors; ++at) from_b[at] = hn::Load(d, b + at * kLanes);
+    for (Index at = 0; at < Vectors; ++at) from_b[at] = hn::LoadU(d, b + at * kLanes);
 #pragma GCC unroll 6
     for (Index row = 0; row < kTileRows; ++row) {
       T value;

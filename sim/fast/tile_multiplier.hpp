@@ -23,8 +23,8 @@ class TileMultiplier final : public PassMultiplier<T> {
   Shape largest_block() const override {
     // Where a matrix is read once, it is read in long runs, for the prefetcher's sake.
     const Index cols = 2048 / sizeof(T);
-    if (this->a().matrix().rows() <= kTileRows) return {kTileRows, 4 * kBandRows, 8 * cols};
-    const bool is_narrow = this->sums_stride() <= cols / 16 && !packs_a();
+    if (reads_b_once()) return {kTileRows, 2 * kBandRows, 8 * cols};
+    const bool is_narrow = this->sums_stride() <= cols / 16 && !must_pack(this->a());
     return {kTileRows * 192, kTileDepth * (is_narrow ? 16 : steps_at_once_), cols};
   }
 
@@ -38,7 +38,9 @@ class TileMultiplier final : public PassMultiplier<T> {
       TileJob<T> job{.depth = depth, .c_stride = this->sums_stride(), .rows = rows.size()};
       if (!take_strip(rows, block.s, strip, job)) return;
       for (const Panel& panel : panels) {
-        job.b = panel.values;
+        job.b =
+            panel.packed != nullptr ? panel.packed : in_place_at(this->b(), block.s, panel.cols);
+        job.b_stride = panel.packed != nullptr ? panel.width : this->sums_stride();
         job.c = this->sums_at(rows.begin, panel.cols.begin);
         job.cols = panel.cols.size();
         plan_.tile.run(panel.width, job);
@@ -53,7 +55,7 @@ class TileMultiplier final : public PassMultiplier<T> {
   struct Panel {
     Range cols;
     Index width = 0;
-    T* values = nullptr;
+    T* packed = nullptr;  // Null if B is read where it lies.
   };
 
   struct StripMemory {
@@ -66,15 +68,18 @@ class TileMultiplier final : public PassMultiplier<T> {
     std::vector<Panel> panels;
     for (Index col = block.j.begin; col < block.j.end; col += panels.back().width) {
       const Index width = plan_.tile.width_for(block.j.end - col);
-      panels.push_back(
-          {block.j.within({col, col + width}), width, memory + (col - block.j.begin) * depth});
+      const bool in_place = reads_b_once() && !must_pack(this->b()) && col + width <= block.j.end;
+      panels.push_back({block.j.within({col, col + width}), width,
+                        in_place ? nullptr : memory + (col - block.j.begin) * depth});
     }
     for_each_piece(block.s, kBandRows, [&](Range steps) {
       const Index done = (steps.begin - block.s.begin) / steps_at_once_;
-      for (const Panel& panel : panels) pack_band(steps, panel, panel.values + done * panel.width);
+      for (const Panel& panel : panels) {
+        if (panel.packed != nullptr) pack_band(steps, panel, panel.packed + done * panel.width);
+      }
     });
     std::erase_if(panels, [&](const Panel& panel) {
-      return adds_nothing(panel.values, depth * panel.width);
+      return panel.packed != nullptr && adds_nothing(panel.packed, depth * panel.width);
     });
     return panels;
   }
@@ -94,19 +99,25 @@ class TileMultiplier final : public PassMultiplier<T> {
     }
   }
 
-  bool packs_a() const {
-    return this->a().in_place() == nullptr || plan_.counts_entries || plan_.packs_infinities ||
+  bool reads_b_once() const { return this->a().matrix().rows() <= kTileRows; }
+
+  bool must_pack(const OperandView<T>& operand) const {
+    return operand.in_place() == nullptr || plan_.counts_entries || plan_.packs_infinities ||
            plan_.pairs_steps;
+  }
+
+  static const T* in_place_at(const OperandView<T>& operand, Range rows, Range cols) {
+    return operand.in_place() + operand.offset(rows.begin, cols.begin);
   }
 
   /// Points the job at those rows of A. False if they add nothing.
   bool take_strip(Range rows, Range steps, StripMemory& memory, TileJob<T>& job) const {
     const T* values = memory.wide.data();
     Index stride = steps.size();
-    if (packs_a()) {
+    if (must_pack(this->a())) {
       pack(this->a(), rows, steps, memory.wide.data(), stride);
     } else {
-      values = this->a().in_place() + this->a().offset(rows.begin, steps.begin);
+      values = in_place_at(this->a(), rows, steps);
       stride = this->a().matrix().cols();
     }
     job.a = values;
