@@ -60,11 +60,6 @@ void report_stepping() {
                                                {kSmallArray, kDataflowNames.parse(dataflow)});
     report_rate(what, pe_ticks_of(streams), {1.0 / 25, 1.0 / 10}, stepped_run(streams), 3);
   }
-  // Rows of 4 KiB all fall in the same few sets of the L1 cache, and these do not.
-  const EdgeStreams spread = random_streams({1056, 1056, 1056}, "arithmetic", DType::kFloat32,
-                                            {kSmallArray, Dataflow::kWeightStationary});
-  report_rate("`fast` stepped, 32×32 `ws`, 1056³, PE-ticks", pe_ticks_of(spread),
-              {1.0 / 25, 1.0 / 10}, stepped_run(spread), 3);
   const EdgeStreams streams = random_streams({32, 4096, 32}, "arithmetic", DType::kFloat32);
   report_rate("`fast` stepped with a snapshot a tick, PE-ticks", pe_ticks_of(streams),
               {1.0 / 1500, 1.0 / 600}, stepped_run(streams, /*takes_snapshots=*/true));

@@ -2,6 +2,7 @@
 
 #include "sim/fast/stepper.hpp"
 
+#include <bit>
 #include <list>
 
 #include "sim/fast/array_layout.hpp"
@@ -58,11 +59,11 @@ class SteppedFold {
 
   Index step() {
     ++plane_;
+    prefetch(run_.west.bytes(), run_.west.width(), run_.layouts.west, /*along_rows=*/true);
     if (run_.holds_operand) {
-      prefetch(run_.west.bytes(), run_.west.width(), run_.layouts.west, fold_.rows - 1, 0);
-      prefetch(run_.sums, sizeof(T), run_.layouts.sums, 0, fold_.cols - 1);
+      prefetch(run_.sums, sizeof(T), run_.layouts.sums, false);
     } else {
-      prefetch(run_.north.bytes(), run_.north.width(), run_.layouts.north, 0, fold_.cols - 1);
+      prefetch(run_.north.bytes(), run_.north.width(), run_.layouts.north, false);
     }
     west_.move();
     west_valid_.move();
@@ -116,17 +117,23 @@ class SteppedFold {
             layout.strides.col - layout.strides.step, cols.size(), row * fold_.cols + cols.begin};
   }
 
-  /// Where each step of a stream is another row of its matrix, the CPU does not see it coming.
-  void prefetch(const void* values, Index width, const ArrayLayout& layout, Index last_row,
-                Index last_col) const {
-    const Index step = plane_ + kStepsAhead;
-    if (layout.strides.step == 1 || step >= run_.steps) return;
-    const auto* const bytes = static_cast<const char*>(values);
-    const Index last = layout.offset(fold_, last_row, last_col, step) * width;
-    for (Index at = layout.offset(fold_, 0, 0, step) * width; at < last; at += kCacheLineBytes) {
-      __builtin_prefetch(bytes + at);
+  /// Asks for the cache lines that an edge's ports will soon read: there are too many streams
+  /// for the CPU to see them coming. GCC drops a call that does nothing else, so this is inlined.
+  [[gnu::always_inline]] void prefetch(const void* values, Index width, const ArrayLayout& layout,
+                                       bool along_rows) const {
+    const Index ports = along_rows ? fold_.rows : fold_.cols;
+    const Index port_stride = along_rows ? layout.strides.row : layout.strides.col;
+    const Index per_line = kCacheLineBytes >> std::countr_zero(static_cast<Word>(width));
+    // Either each port runs along a row of the matrix, or each step is a row across all ports.
+    const bool ports_are_rows = layout.strides.step == 1;
+    const Index step = plane_ + (ports_are_rows ? per_line : kStepsAhead);
+    if (step >= run_.steps) return;
+    const auto* const first =
+        static_cast<const char*>(values) + layout.offset(fold_, 0, 0, step) * width;
+    for (Index port = ports_are_rows ? step & (per_line - 1) : 0; port < ports; port += per_line) {
+      __builtin_prefetch(first + port * port_stride * width);
     }
-    __builtin_prefetch(bytes + last);
+    __builtin_prefetch(first + (ports - 1) * port_stride * width);
   }
 
   void load_west(Index col) {
