@@ -30,7 +30,9 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/systolic)
 set_target_properties(systolic_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 file(MAKE_DIRECTORY ${package})
-file(GLOB sources CONFIGURE_DEPENDS systolic/*.py)
+# A glob's own CONFIGURE_DEPENDS would give every build some work, and scripts/run something to say.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS systolic)
+file(GLOB sources systolic/*.py)
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME)
   file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
