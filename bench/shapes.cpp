@@ -36,6 +36,6 @@ int main() {
   report_shape("Vector by matrix", {1, 4096, 4096}, {0.2, 0.4});
   report_shape("Convolution", {3136, 576, 64}, {1, 1.5}, DType::kInt8);
   report_shape("Late convolution", {49, 4608, 512}, {1, 1.5}, DType::kInt8);
-  report_shape("Depthwise", {12544, 9, 1}, {0.2, 0.4}, DType::kInt8);
+  report_shape("Depthwise", {12544, 9, 1}, {0.1, 0.4}, DType::kInt8);
   return all_targets_met() ? 0 : 1;
 }

@@ -36,7 +36,6 @@ constexpr std::array<NpyType, 12> kTypes{{{"b1", DType::kBool},
                                           {"u4", DType::kInt64},
                                           {"u8", DType::kInt64}}};
 
-constexpr std::size_t kNone = std::string_view::npos;
 constexpr Index kMaxHeaderBytes = 1 << 20;
 
 class NpyFile final : public MatrixFile {
@@ -111,7 +110,7 @@ class NpyFile final : public MatrixFile {
   /// The header is a Python dictionary; this gives the text from a key's value on.
   std::string_view value_of(std::string_view key) const {
     const std::size_t colon = header_.find(':', header_.find(fmt::format("'{}'", key)));
-    if (colon == kNone) fail_as_damaged(key);
+    if (colon == std::string_view::npos) fail_as_damaged(key);
     return trim(std::string_view(header_).substr(colon + 1));
   }
 
@@ -134,7 +133,8 @@ class NpyFile final : public MatrixFile {
   }
 
   void parse_shape(std::string_view text) {
-    if (!text.starts_with('(') || text.find(')') == kNone) fail_as_damaged("shape");
+    if (!text.starts_with('(') || text.find(')') == std::string_view::npos)
+      fail_as_damaged("shape");
     std::vector<Cell> sizes;
     split_cells(text.substr(1, text.find(')') - 1), ',', sizes);
     if (sizes.back().text.empty()) sizes.pop_back();

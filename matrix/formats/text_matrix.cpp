@@ -11,8 +11,6 @@
 namespace systolic {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
-
 /// Whether `mark` splits the digits before any decimal mark into thousands, as in 12,345,678.
 bool groups_thousands(std::string_view text, char mark) {
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
@@ -113,7 +111,8 @@ class TextMatrix final : public MatrixFile {
   void survey_row(std::string_view line) {
     ++rows_;
     const bool may_have_decimal_comma =
-        line.find(layout_.separator == ',' ? '"' : ',') != kNone && !has_decimal_comma_;
+        line.find(layout_.separator == ',' ? '"' : ',') != std::string_view::npos &&
+        !has_decimal_comma_;
     if (!may_have_decimal_comma && (kinds_.has_real() || holds_only_whole_numbers(line))) return;
     split_row(line);
     for (Index col = 0; col < layout_.cols; ++col) {
@@ -122,7 +121,7 @@ class TextMatrix final : public MatrixFile {
         point_may_group_ = groups_thousands(cells_[col].text, '.');
       }
       kinds_.add(kind);
-      if (kind == NumberKind::kReal && cells_[col].text.find(',') != kNone) {
+      if (kind == NumberKind::kReal && cells_[col].text.find(',') != std::string_view::npos) {
         has_decimal_comma_ = true;
       }
     }
@@ -142,12 +141,12 @@ class TextMatrix final : public MatrixFile {
     const std::string_view text = cells_[col].text;
     if (text.empty()) return options_.empty_cell ? std::string_view(*options_.empty_cell) : text;
     const bool may_have_comma = cells_[col].quoted || layout_.separator != ',';
-    const bool has_comma = may_have_comma && text.find(',') != kNone;
+    const bool has_comma = may_have_comma && text.find(',') != std::string_view::npos;
     const bool comma_is_decimal = options_.decimal_comma.value_or(has_comma || has_decimal_comma_);
     if (!has_comma && !comma_is_decimal) return text;
 
     const char thousands = comma_is_decimal ? '.' : ',';
-    const bool has_thousands = text.find(thousands) != kNone;
+    const bool has_thousands = text.find(thousands) != std::string_view::npos;
     if (!options_.decimal_comma) {
       const bool may_be_thousands = layout_.separator != ';' && groups_thousands(text, ',');
       if (has_thousands || may_be_thousands) refuse_ambiguous_marks(col);
