@@ -44,6 +44,9 @@ class MultiplyCommand {
       return html_page(problem, result, options_.traces.recording.get(), file_names(inputs));
     });
     if (result.overflow) console_.warn(overflow_warning(problem.semiring(), *result.overflow));
+    if (result.overflow && result.array && !problem.shape().empty() && !options_.traces.any()) {
+      console_.note(how_to_watch(*result.array, *result.overflow));
+    }
     return outputs_.finish(summary(problem, result), result.checks);
   }
 

@@ -8,10 +8,10 @@ namespace systolic::cli {
 
 void Outputs::add_to(Command& command, bool with_report) {
   command.group("Output");
-  command.option(
-      "--out", "FILE",
-      "Write the result here, not to standard output; a matrix as .csv, .tsv, .npy or .mtx",
-      [this](const std::string& path) { result_path_ = path; });
+  command.option("--out", "FILE",
+                 "Write the result here, not to standard output: a matrix as .csv, .tsv, .npy or "
+                 ".mtx, and a table as .csv or .json",
+                 [this](const std::string& path) { result_path_ = path; });
   if (with_report) {
     command.option("--report", "FILE", "Write a JSON report",
                    [this](const std::string& path) { report_path_ = path; });

@@ -11,12 +11,29 @@ namespace {
 constexpr std::size_t kLayersNamed = 3;
 
 constexpr std::array<std::string_view, kBottleneckNames.names.size()> kCauses{
-    "is MACs at full rate; only more PEs would help much",
-    "is spent waiting for DRAM; try more bandwidth, or larger scratchpads",
-    "goes to PEs that get no data; try another array shape or dataflow",
-    "fills and empties the array; try --overlap, or a smaller array",
-    "loads the held operands; try --overlap, another dataflow or a larger batch",
-    "shifts results out; try --overlap or --readout parallel"};
+    "is MACs at full rate",        "is spent waiting for DRAM", "goes to PEs that get no data",
+    "fills and empties the array", "loads the held operands",   "shifts results out"};
+
+/// Only what this machine has not already done.
+std::vector<std::string_view> remedies(Bottleneck cause, const NetworkOptions& options) {
+  const Machine& machine = options.machine;
+  const bool is_memory = cause == Bottleneck::kMemory;
+  const bool is_shape = cause == Bottleneck::kMapping || cause == Bottleneck::kSkew;
+  const bool is_load = cause == Bottleneck::kLoad;
+  std::vector<std::string_view> all;
+  for (const auto& [applies, remedy] :
+       {std::pair{is_memory && machine.memory.dram_bandwidth, "more bandwidth"},
+        {is_memory && machine.memory.sram_bytes, "larger scratchpads"},
+        {is_memory && machine.memory.dram_latency > 0, "less latency"},
+        {!is_memory && cause != Bottleneck::kMapping && !machine.hardware.overlap, "--overlap"},
+        {(is_shape || is_load) && !options.best_dataflow, "--dataflow best"},
+        {is_shape, "a smaller array or another shape"},
+        {is_load, "a larger batch"},
+        {cause == Bottleneck::kDrain, "--readout parallel"}}) {
+    if (applies) all.emplace_back(remedy);
+  }
+  return all;
+}
 
 double share_of_ticks(double ticks, const Cost& whole) {
   return ticks / static_cast<double>(whole.counts.ticks.total());
@@ -92,11 +109,16 @@ std::string design_line(std::string_view label, const DesignResult& entry) {
 
 }  // namespace
 
-std::string describe_bottleneck(const NetworkCost& cost) {
+std::string describe_bottleneck(const NetworkCost& cost, const NetworkOptions& options) {
+  const auto share = [&](Bottleneck cause) {
+    return fmt::format("{} of the time {}", percent(share_of_ticks(cost.ticks_due_to(cause), cost)),
+                       kCauses.at(static_cast<std::size_t>(cause)));
+  };
   const Bottleneck cause = cost.bottleneck();
-  return fmt::format("the bottleneck is {}: {} of the time {}", kBottleneckNames[cause],
-                     percent(share_of_ticks(cost.ticks_due_to(cause), cost)),
-                     kCauses.at(static_cast<std::size_t>(cause)));
+  const Bottleneck loss = cost.largest_loss();
+  return fmt::format("the bottleneck is {}: {}{}; try {}", kBottleneckNames[cause], share(cause),
+                     cause == loss ? "" : ", but " + share(loss),
+                     fmt::join(remedies(loss, options), ", or "));
 }
 
 std::string summary(const NetworkResult& result) {
@@ -110,7 +132,7 @@ std::string summary(const NetworkResult& result) {
                       where_time_went(result.total.counts.ticks, options.machine.clock_mhz)) +
          cost_lines(result.total, options.values && options.machine.engine != EngineKind::kOpencl) +
          summary_line("slowest", slowest_layers(result)) +
-         summary_line("limit", describe_bottleneck(result.total)) +
+         summary_line("limit", describe_bottleneck(result.total, options)) +
          (options.values ? values_lines(result) : "");
 }
 

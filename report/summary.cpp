@@ -90,6 +90,21 @@ std::string overflow_warning(const Semiring& semiring, std::string_view where) {
                      sums == DType::kInt64 ? "float64" : "int64");
 }
 
+std::string how_to_watch(const ArrayRun& run, Element output) {
+  const Schedule& schedule = run.schedule;
+  const auto [rows, cols] = schedule.array();
+  const Term first{output.row, 0, output.col};
+  const Term last{output.row, schedule.shape().k - 1, output.col};
+  const Mapped start = schedule.mapped(first);
+  const Index last_row =
+      schedule.mode().holds_operand() ? std::min(last.s, rows - 1) : start.row % rows;
+  return fmt::format(
+      "to watch C[{0}][{1}] being summed, add --trace --trace-ticks {2}:{3} --trace-pes "
+      "{4}:{5},{6}:{6}",
+      output.row, output.col, run.memory->tick_of(schedule.tick_of(first)),
+      run.memory->tick_of(schedule.tick_of(last)), start.row % rows, last_row, start.col % cols);
+}
+
 std::string engine_names(const SeriesTotals& totals) {
   std::vector<std::string_view> names;
   for (const EngineKind engine : totals.engines) names.push_back(kEngineNames[engine]);

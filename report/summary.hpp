@@ -17,6 +17,8 @@ std::string summary(const ToolkitJob& job, const ToolkitResult& result);
 /// Names an output that differs from its exact value.
 std::string overflow_warning(const Semiring& semiring, Element output);
 std::string overflow_warning(const Semiring& semiring, std::string_view where);
+/// The flags that trace just the ticks and PEs that make an output. The product is not empty.
+std::string how_to_watch(const ArrayRun& run, Element output);
 
 /// The engines that ran a series, joined by `+`; `none` if there was no product.
 std::string engine_names(const SeriesTotals& totals);

@@ -55,7 +55,7 @@ std::string memory_lines(const MemorySystem& memory, std::optional<Index> stall_
   return summary_line("memory", describe(memory)) +
          summary_line("",
                       stall_free_bandwidth
-                          ? fmt::format("at {} a tick, only the first fill and last "
+                          ? fmt::format("from {} a tick up, only the first fill and last "
                                         "write-back would stall",
                                         counted(*stall_free_bandwidth, "byte"))
                           : "the scratchpads are too small to hide this latency at any bandwidth");

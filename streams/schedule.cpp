@@ -94,12 +94,15 @@ Phase Schedule::phase(Index tick) const {
   return entering->step < computing ? Phase::kCompute : waiting;
 }
 
+Index Schedule::tick_of(Term term) const {
+  const Mapped at = mapped(term);
+  const Index fold = at.col / array_.cols * row_folds_ + at.row / array_.rows;
+  return fold * period_ + lead() + at.row % array_.rows + at.col % array_.cols + at.step + 2;
+}
+
 Index Schedule::terms_done(Element output, Index tick) const {
   if (folds_ == 0) return 0;
-  const Mapped at = mapped({output.row, 0, output.col});
-  const Index first_fold = at.col / array_.cols * row_folds_ + at.row / array_.rows;
-  const Index elapsed = tick - 1 - first_fold * period_ - lead() - at.row % array_.rows -
-                        at.col % array_.cols - at.step;
+  const Index elapsed = tick + 1 - tick_of({output.row, 0, output.col});
   if (elapsed <= 0) return 0;
   if (!mode_.holds_operand()) return std::min(elapsed, shape_.k);
   return std::min(elapsed / period_ * array_.rows + std::min(elapsed % period_, array_.rows),

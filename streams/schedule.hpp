@@ -98,6 +98,8 @@ class Schedule {
   Phase phase(Index tick) const;
   /// The fold that is being loaded, entered or drained at `tick`, counting from 0.
   Index fold_at(Index tick) const { return std::max<Index>(folds_started(tick) - 1, 0); }
+  /// The tick on which a product joins its sum.
+  Index tick_of(Term term) const;
   /// How many of an output's products have been summed at `tick`.
   Index terms_done(Element output, Index tick) const;
 

@@ -86,7 +86,18 @@ class ProductRun {
           "--fma gives up the array's bits; use it with --engine opencl, and --check eigen or "
           "none");
     }
-    if (!on_device && !checks_.contains(Check::kOpencl)) return;
+    const Machine& machine = options_.machine;
+    if (!on_device && !checks_.contains(Check::kOpencl)) {
+      if (machine.opencl.options.kernel != gpu::Kernel::kAuto || !machine.opencl.device.empty()) {
+        messages_.note(
+            "--kernel and --device are unused without --engine opencl or --check opencl");
+      }
+      return;
+    }
+    if (on_device && !compares_bits && (machine.hardware.array || !machine.memory.is_ideal())) {
+      messages_.note(
+          "opencl gives values and models no array or memory, so those flags are unused");
+    }
     if (options_.stop_after_tick || (on_device && options_.traces.any())) {
       throw InputError(
           "opencl gives values and has no ticks to stop at or trace; use systemc, fast or rtl");
@@ -183,6 +194,7 @@ class ProductRun {
   void write_back() {
     const WriteBack& write_back = options_.write_back;
     stopwatch_.time([&] { write_back.apply(problem_.semiring(), result_.c); });
+    result_.masked_or_accumulated = write_back.mask || write_back.addend;
     TermsSummed terms = terms_summed();
     if (write_back.mask) {
       terms = [&, all = std::move(terms)](Element at) {

@@ -39,6 +39,8 @@ struct ProductResult {
   std::optional<Element> overflow = std::nullopt;
   /// Wall time of the computation alone: no files, traces or checks.
   double seconds = 0;
+  /// `c` went through a `WriteBack`, and is not simply the product.
+  bool masked_or_accumulated = false;
 };
 
 /// Throws for most that `run_product` would refuse, so that operands need not be loaded in vain.

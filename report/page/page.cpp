@@ -68,6 +68,7 @@ std::string html_page(const Problem& problem, const ProductResult& result,
   Json data = begin_page("run", source, json_report(problem, result));
   warn_of_checks(data, result.checks);
   warn_of_overflow(data, problem, result.overflow);
+  data["writesBack"] = result.masked_or_accumulated;
 
   const bool has_ticks = result.array && result.array->schedule.folds() > 0;
   const bool plays = has_ticks && recording != nullptr && !recording->frames.empty();
@@ -135,7 +136,7 @@ std::string html_page(const NetworkResult& result, std::string_view source) {
                                                 "an output of " + quote(overflowing->layer.name)));
   }
   data["count"] = result.layers.size();
-  data["bottleneck"] = describe_bottleneck(result.total);
+  data["bottleneck"] = describe_bottleneck(result.total, result.options);
   for (const std::string_view cause : kBottleneckNames.names) {
     data["causes"][std::string(cause)] = result.total.ticks_due_to(kBottleneckNames.parse(cause));
   }

@@ -25,7 +25,7 @@ Index words_of(const LayerRun& run, Operand operand) {
 
 DramStream::DramStream(const LayerRun& run, Operand operand)
     : schedule_(run.schedule),
-      timeline_(run.schedule, run.memory),
+      timeline_(run),
       is_written_(operand == Operand::kOfmap),
       flow_(flow_of(run, operand)),
       words_(words_of(run, operand)),

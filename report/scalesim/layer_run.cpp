@@ -36,12 +36,23 @@ MemoryModel memory_for(const Layer& layer, const Schedule& schedule, const Scale
   return {schedule, kWord, system, distinct};
 }
 
+StallCounts with_shortest_ends(const MemoryModel& model) {
+  const Demand& demand = model.demand();
+  const Range first{0, 1};
+  const Range last{demand.total_ticks() - 1, demand.total_ticks()};
+  const Index fill =
+      model.system().transfer_ticks(demand.a_reads.bytes(first) + demand.b_reads.bytes(first));
+  const Index write_back = model.system().transfer_ticks(demand.c_writes.bytes(last));
+  return {fill, model.stalls().total() - fill - write_back, write_back};
+}
+
 }  // namespace
 
 LayerRun::LayerRun(const Layer& listed, const ScalesimConfig& config)
     : layer(round_outputs_up(listed)),
       schedule(layer.shape, {config.array, config.dataflow}),
       memory(memory_for(layer, schedule, config)),
+      stalls(config.bandwidth ? with_shortest_ends(memory) : memory.stalls()),
       offsets{config.offsets.ifmap, config.offsets.filter, config.offsets.ofmap},
       dram_row_words{config.bandwidth.value_or(kCalcRowWords),
                      config.bandwidth.value_or(kCalcRowWords),

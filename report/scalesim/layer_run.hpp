@@ -18,6 +18,10 @@ struct LayerRun {
   Schedule schedule;
   /// Under `CALC` its channel is the narrowest that does not stall the array.
   MemoryModel memory;
+  /// The model's stalls, as the reports split them. Under `USER` the first fill is that of the
+  /// first cycle's operands, and the last write-back that of the last cycle's results. The model's
+  /// own ends grow with its stages, which would let a better memory show more stall cycles.
+  StallCounts stalls;
   /// By operand: the address of its first element, and the words in a row of its DRAM trace.
   std::array<Index, 3> offsets;
   std::array<Index, 3> dram_row_words;

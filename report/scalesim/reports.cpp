@@ -59,7 +59,7 @@ std::string access_row(const LayerFigures& figures) {
 
 LayerFigures figures_of(const LayerRun& run) {
   const Schedule& schedule = run.schedule;
-  const StallCounts& stalls = run.memory.stalls();
+  const StallCounts& stalls = run.stalls;
   const auto [m, k, n] = schedule.shape();
   LayerFigures figures;
   figures.cycles_with_prefetch = total_cycles(schedule, stalls.total());
@@ -73,7 +73,7 @@ LayerFigures figures_of(const LayerRun& run) {
 
   const SramCounts counts = sram_counts(schedule);
   const std::array sram_words{counts.a_reads, counts.b_reads, counts.c_writes};
-  Timeline timeline(schedule, run.memory);
+  Timeline timeline(run);
   for (const Operand operand : kOperands) {
     const auto index = static_cast<std::size_t>(operand);
     const Edge edge = run.edge(operand);

@@ -10,8 +10,11 @@ constexpr Index kLongestWalk = 64;
 
 }  // namespace
 
-Timeline::Timeline(const Schedule& schedule, const MemoryModel& model)
-    : schedule_(schedule), model_(model), stages_(model.stages().value()) {}
+Timeline::Timeline(const LayerRun& run)
+    : schedule_(run.schedule),
+      model_(run.memory),
+      stages_(model_.stages().value()),
+      first_cycle_(model_.stalls().first_fill - run.stalls.first_fill) {}
 
 Index Timeline::stalls_before(Index stage) {
   if (model_.stalls().between_stages == 0) return 0;
@@ -37,13 +40,15 @@ Index Timeline::start_of(Index stage) {
   return end + stall_after(model_.demand(), stages_, stage - 1, model_.system());
 }
 
-Range Timeline::cycles_of(Index stage) { return {start_of(stage), start_of(stage + 1)}; }
+Range Timeline::cycles_of(Index stage) {
+  return {first_cycle_ + start_of(stage), first_cycle_ + start_of(stage + 1)};
+}
 
 Index Timeline::cycle_of(Operand operand, FoldCycle row) {
   const bool stalls = model_.stalls().between_stages > 0;
   const Index stage = stalls ? stages_.stage_at(row.fold * schedule_.span() + row.cycle) : 0;
   // A read is stamped with the cycle in which it arrives, one after it is made.
-  return row.fold * fold_cycles(schedule_) + row.cycle + stalls_before(stage) +
+  return first_cycle_ + row.fold * fold_cycles(schedule_) + row.cycle + stalls_before(stage) +
          (operand == Operand::kOfmap ? 0 : 1);
 }
 

@@ -1,16 +1,15 @@
 #pragma once
 
-#include "report/scalesim/edge.hpp"
-#include "sim/memory/memory_model.hpp"
+#include "report/scalesim/layer_run.hpp"
 
 namespace systolic::scalesim {
 
-/// The memory model's stages on SCALE-Sim's clock: cycle 0 follows the first fill. Questions cost
-/// least when they come in the order of time.
+/// The memory model's stages on SCALE-Sim's clock: cycle 0 follows the run's first fill. Questions
+/// cost least when they come in the order of time.
 class Timeline {
  public:
-  /// The model must have stages. Both must outlive the timeline.
-  Timeline(const Schedule& schedule, const MemoryModel& model);
+  /// The run must outlive the timeline.
+  explicit Timeline(const LayerRun& run);
 
   const Stages& stages() const { return stages_; }
 
@@ -27,6 +26,8 @@ class Timeline {
   const Schedule& schedule_;
   const MemoryModel& model_;
   const Stages& stages_;
+  /// The cycle in which the first stage begins.
+  Index first_cycle_;
   Index known_stage_ = 0;
   Index known_stalls_ = 0;
 };

@@ -20,7 +20,7 @@ std::filesystem::path trace_path(const std::filesystem::path& folder, Operand op
 void write_sram_trace(const LayerRun& run, Operand operand, TraceText<false> text) {
   const Edge edge = run.edge(operand);
   const Index cycles = fold_cycles(run.schedule);
-  Timeline timeline(run.schedule, run.memory);
+  Timeline timeline(run);
   for (Index fold = 0; fold < run.schedule.folds(); ++fold) {
     const Burst burst = edge.burst(fold);
     for (Index cycle = 0; cycle < cycles; ++cycle) {

@@ -25,10 +25,9 @@ DramCounts MemoryModel::traffic_until(Index schedule_tick) const {
           bytes(demand_.c_reads)};
 }
 
-std::optional<Index> MemoryModel::stall_free_bandwidth(Index at_least) const {
-  if (demand_.total_ticks() == 0) return at_least;
-  return systolic::stall_free_bandwidth(StagePlan::all_that_fit(demand_), memory_.dram_latency,
-                                        at_least);
+std::optional<Index> MemoryModel::stall_free_bandwidth() const {
+  if (demand_.total_ticks() == 0) return 1;
+  return systolic::stall_free_bandwidth(StagePlan::all_that_fit(demand_), memory_.dram_latency);
 }
 
 Index MemoryModel::ticks_before(Index stage) const {

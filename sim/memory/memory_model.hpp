@@ -27,9 +27,9 @@ class MemoryModel {
   /// What the schedule's first ticks read, and produce to be written.
   DramCounts traffic_until(Index schedule_tick) const;
 
-  /// The least whole bytes a tick at which only the first fill and the last write-back stall.
+  /// The least whole bytes a tick from which on only the first fill and the last write-back stall.
   /// Empty if the scratchpads are too small to hide the latency.
-  std::optional<Index> stall_free_bandwidth(Index at_least = 1) const;
+  std::optional<Index> stall_free_bandwidth() const;
 
   /// The ticks gone by, stalls included, when a stage begins.
   Index ticks_before(Index stage) const;

@@ -35,12 +35,12 @@ Index capped(__int128_t ticks) {
   return static_cast<Index>(std::min<__int128_t>(ticks, StagePlan::kTooLong));
 }
 
-/// A plan is smooth at a bandwidth if it has no stall between stages. This searches for the least
-/// bandwidth at which the quickest plan is. Stalls only shrink as bandwidth grows, so the two ends
-/// of a range often rule out all of it.
-class SmoothSearch {
+/// A plan is smooth at a bandwidth if it has no stall between stages. This searches for the highest
+/// bandwidth at which the quickest plan is not. Stalls only shrink as bandwidth grows, so the two
+/// ends of a range often rule out all of it.
+class RoughSearch {
  public:
-  SmoothSearch(const std::vector<StagePlan>& plans, Index latency)
+  RoughSearch(const std::vector<StagePlan>& plans, Index latency)
       : plans_(plans), latency_(latency) {
     for (const StagePlan& plan : plans) needs_.push_back(plan.bandwidth_needed(latency));
   }
@@ -53,28 +53,29 @@ class SmoothSearch {
         std::min(std::ceil(highest), static_cast<double>(StagePlan::kTooLong)));
   }
 
-  std::optional<Index> least_within(Index low, Index high) const {
-    if (is_rough_throughout(low, high)) return std::nullopt;
+  /// 0 if there is none.
+  Index highest_within(Index low, Index high) const {
+    if (is_smooth_throughout(low, high)) return 0;
     if (low == high) return low;
     // A wide range is split by ratio, since the answer is near its low end.
     const double root = std::sqrt(static_cast<double>(low) * static_cast<double>(high));
     const Index middle = high / 4 > low ? static_cast<Index>(root) : low + (high - low) / 2;
-    const auto below = least_within(low, middle);
-    return below ? below : least_within(middle + 1, high);
+    const Index above = highest_within(middle + 1, high);
+    return above > 0 ? above : highest_within(low, middle);
   }
 
  private:
-  bool is_rough_throughout(Index low, Index high) const {
-    Index best_rough = std::numeric_limits<Index>::max() - 1;
-    Index best_smooth = best_rough + 1;
+  bool is_smooth_throughout(Index low, Index high) const {
+    Index best_smooth = std::numeric_limits<Index>::max();
+    Index best_rough = best_smooth - 1;
     for (std::size_t plan = 0; plan < plans_.size(); ++plan) {
-      const bool can_be_smooth = needs_[plan].value_or(high + 1) <= high;
-      const MemorySystem channel{std::nullopt, static_cast<double>(can_be_smooth ? high : low),
+      const Index last_rough = std::min(needs_[plan].value_or(high + 1) - 1, high);
+      const MemorySystem channel{std::nullopt, static_cast<double>(std::max(low, last_rough)),
                                  latency_};
-      Index& best = can_be_smooth ? best_smooth : best_rough;
+      Index& best = last_rough < low ? best_smooth : best_rough;
       best = std::min(best, plans_[plan].stalls(channel).total());
     }
-    return best_rough < best_smooth;
+    return best_smooth <= best_rough;
   }
 
   const std::vector<StagePlan>& plans_;
@@ -154,10 +155,11 @@ Index stall_after(const Demand& demand, const Stages& stages, Index stage,
                  stages.time(stage).size());
 }
 
-std::optional<Index> stall_free_bandwidth(const std::vector<StagePlan>& plans, Index latency,
-                                          Index at_least) {
-  const SmoothSearch search(plans, latency);
-  return search.least_within(at_least, std::max(search.highest_of_interest(), at_least));
+std::optional<Index> stall_free_bandwidth(const std::vector<StagePlan>& plans, Index latency) {
+  const RoughSearch search(plans, latency);
+  const Index highest = search.highest_of_interest();
+  const Index rough = search.highest_within(1, highest);
+  return rough == highest ? std::nullopt : std::optional(rough + 1);
 }
 
 const StagePlan& quickest_plan(const std::vector<StagePlan>& plans, const MemorySystem& memory) {

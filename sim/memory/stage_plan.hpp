@@ -55,9 +55,8 @@ class StagePlan {
 Index stall_after(const Demand& demand, const Stages& stages, Index stage,
                   const MemorySystem& memory);
 
-/// The least whole bandwidth at which the quickest of `plans` has no stall between stages.
-std::optional<Index> stall_free_bandwidth(const std::vector<StagePlan>& plans, Index latency,
-                                          Index at_least);
+/// The least whole bandwidth from which on the quickest of `plans` has no stall between stages.
+std::optional<Index> stall_free_bandwidth(const std::vector<StagePlan>& plans, Index latency);
 
 /// The one with the fewest stalls; of equals, the fewest between stages, then the shortest stages.
 const StagePlan& quickest_plan(const std::vector<StagePlan>& plans, const MemorySystem& memory);

@@ -32,6 +32,20 @@ TEST_F(MemoryFlags, StallsShowInTheReportAndInEveryEnginesWaveform) {
   EXPECT_THAT(run(job + " --trace").err, HasSubstr("tick 1 (0 of 144, and 1 stalled): stall"));
 }
 
+TEST_F(MemoryFlags, AnOverflowComesWithTheWindowThatShowsItsSum) {
+  folder.write("a.csv", "1,1,1\n1,1,1\n1,2000000000,1\n");
+  folder.write("b.csv", "1,1,1\n1,1,2\n1,1,1\n");
+  for (const std::string dataflow : {"os", "ws", "is"}) {
+    const std::string job =
+        "sim $AB --dtype int32 --array 2x2 --dram-bandwidth 3 --dataflow " + dataflow;
+    const auto events = shell(
+        job + " --trace-events e.jsonl $(" + job +
+        " 2>&1 | sed -n 's/.*add --trace //p') >/dev/null; grep -c '\"i\":2,.*\"j\":2' e.jsonl;"
+        " sed -n '1p;$p' e.jsonl | grep -c '\"i\":2,.*\"j\":2'");
+    EXPECT_THAT(events.out, testing::MatchesRegex("3\n[12]\n")) << dataflow << events.err;
+  }
+}
+
 TEST_F(MemoryFlags, FlagsOverrideAConfigWhichOverridesAPreset) {
   folder.write("chip.cfg",
                "format = 1\n[hardware]\nsram-kb = 8,16,32\nArray: 4x2\n[energy]\ndram_byte = 2\n");
@@ -41,6 +55,7 @@ TEST_F(MemoryFlags, FlagsOverrideAConfigWhichOverridesAPreset) {
   EXPECT_EQ(result["memory"]["sram_bytes"]["b"], 16384);
   EXPECT_EQ(result["dataflow"], "ws");
   EXPECT_EQ(result["clock_mhz"], 700);
+  EXPECT_TRUE(report(kSmall + "--preset tpu-v1 --sram-kb inf")["memory"]["sram_bytes"].is_null());
   EXPECT_EQ(result["energy_pj"]["dram"], 2 * (63 + 42 + 216));
 }
 

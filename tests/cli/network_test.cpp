@@ -22,6 +22,19 @@ TEST_F(NetworkCommands, NetPrintsARowALayerAndATotal) {
   EXPECT_THAT(outcome.err, HasSubstr("the bottleneck is skew: 49.3% of the time"));
 }
 
+TEST_F(NetworkCommands, NetAdvisesOnlyWhatIsLeftToTry) {
+  EXPECT_THAT(run("net resnet18 --dram-bandwidth 1").err, HasSubstr("DRAM; try more bandwidth\n"));
+  EXPECT_THAT(run("net resnet18 --sram-kb 1 --array 8x8 --dram-latency 100").err,
+              HasSubstr("waiting for DRAM; try larger scratchpads, or less latency\n"));
+  EXPECT_THAT(run("net gemm.csv --overlap").err, testing::Not(HasSubstr("--overlap")));
+}
+
+TEST_F(NetworkCommands, NetWarnsOfAConvolutionAmongGemms) {
+  folder.write("mixed.csv", "g,2,3,4\nc,8,8,3,3,4,4,1\n");
+  EXPECT_THAT(run("net mixed.csv --quiet").err,
+              HasSubstr("line 2: this has the sizes of a convolution"));
+}
+
 TEST_F(NetworkCommands, NetReportsValuesAndChecks) {
   const auto result =
       report("net conv.csv --values --check rtl --array 4x4 --dataflow best --dram-bandwidth 4");
@@ -56,7 +69,9 @@ TEST_F(NetworkCommands, SweepMarksTheFrontAndShards) {
 
 TEST_F(NetworkCommands, BadRequestsAreRefused) {
   folder.write("vast.csv", "Layer,M,N,K\nv,100000,100000,4\n");
-  expect_refusals({{"net missing.csv", "missing.csv"},
+  folder.write("many.csv", "Layer,M,N,K,groups\ng,1,1,1,1000000000000\n");
+  expect_refusals({{"net many.csv --values", "groups are too many"},
+                   {"net missing.csv", "missing.csv"},
                    {"net gemm.csv --out gemm.csv", "gemm.csv"},
                    {"net gemm.csv --check rtl", "add --values"},
                    {"net gemm.csv --dataflow fastest", "choose from os, ws, is, best"},

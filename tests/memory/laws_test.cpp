@@ -149,9 +149,8 @@ RC_GTEST_PROP(MemoryLaws, TheStallFreeBandwidthIsTheLeastThatStallsOnlyAtTheEnds
       return;
     }
     RC_ASSERT(stalls_at(*needed) == 0);
-    if (*needed == 1) return;
-    RC_ASSERT(stalls_at(*needed - 1) > 0);
-    RC_ASSERT(stalls_at(between(random, 1, *needed - 1)) > 0);
+    RC_ASSERT(stalls_at(*needed + up_to(random, 4 * *needed)) == 0);
+    if (*needed > 1) RC_ASSERT(stalls_at(*needed - 1) > 0);
   });
 }
 

@@ -135,15 +135,19 @@ TEST_F(Scalesim, ItFindsAndPrintsWhatScalesimWould) {
 
 TEST_F(Scalesim, MoreBufferOrBandwidthNeverTakesLonger) {
   for (const char* dataflow : {"os", "ws", "is"}) {
-    const auto cycles = [&](Index sram_kb, Index bandwidth) {
-      const auto row = reports({8, 8, dataflow, sram_kb, bandwidth}, "g,64,48,64").at(0);
-      return std::stol(row.at("Total Cycles (incl. prefetch)"));
+    const auto cycles = [&](Index side, Index sram_kb, Index bandwidth) {
+      const auto row = reports({side, side, dataflow, sram_kb, bandwidth}, "g,64,48,64").at(0);
+      return std::array{std::stol(row.at("Total Cycles (incl. prefetch)")),
+                        std::stol(row.at("Total Cycles")), std::stol(row.at("Stall Cycles"))};
     };
     for (Index size = 1; size < 8; ++size) {
-      EXPECT_LE(cycles(size + 1, 1), cycles(size, 1)) << dataflow;
-      EXPECT_LE(cycles(1, size + 1), cycles(1, size)) << dataflow;
+      EXPECT_THAT(cycles(8, size + 1, 1), testing::Pointwise(testing::Le(), cycles(8, size, 1)))
+          << dataflow;
+      EXPECT_THAT(cycles(32, 64, size + 1), testing::Pointwise(testing::Le(), cycles(32, 64, size)))
+          << dataflow;
     }
-    EXPECT_LT(cycles(8, 1), cycles(1, 1)) << dataflow;
+    EXPECT_THAT(cycles(8, 8, 1), testing::Pointwise(testing::Lt(), cycles(8, 1, 1))) << dataflow;
+    EXPECT_EQ(cycles(8, 1, 100).back(), 0) << dataflow;
   }
 }
 

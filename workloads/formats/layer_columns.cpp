@@ -235,6 +235,14 @@ void LayerColumns::note_ignored_cells(const LayerRow& row) {
     }
   }
   if (ignored.empty()) return;
+  constexpr Index kConvolutionSizes = 7;
+  const bool could_be_convolution = kind_ == LayerListKind::kGemm && std::ssize(ignored) >= 4 &&
+                                    row.numbers(1, kConvolutionSizes + 1) == kConvolutionSizes;
+  if (could_be_convolution && noted_.insert("kind").second) {
+    messages_.warn(fmt::format(
+        "{}, line {}: this has the sizes of a convolution, but the list is read as GEMMs: {}",
+        lines_.name(), lines_.line_number(), row_form(kind_)));
+  }
   note_once("columns", fmt::format("ignoring column {}; those read by name are {}groups and batch",
                                    fmt::join(ignored, ", "),
                                    kind_ == LayerListKind::kGemm

@@ -12,7 +12,7 @@ using Shared = std::shared_ptr<const Matrix>;
 using enum Operator;
 
 constexpr OperatorPair kShortest{kMin, kPlus};
-constexpr OperatorPair kWidest{kMax, kMin};
+constexpr OperatorPair kBroadest{kMax, kMin};
 constexpr OperatorPair kReaches{kOr, kAnd};
 
 Word word_for(double value, const Semiring& semiring) {
@@ -117,7 +117,8 @@ Matrix distances_from(const Graph& graph, Index source, ProductSeries& series) {
 }
 
 Matrix widest_paths(const Graph& graph, ProductSeries& series) {
-  return square_until_settled(one_step(graph, weighted(graph, kWidest), HUGE_VAL), kWidest, series);
+  return square_until_settled(one_step(graph, weighted(graph, kBroadest), HUGE_VAL), kBroadest,
+                              series);
 }
 
 Matrix levels_from(const Graph& graph, Index source, DType dtype, ProductSeries& series) {

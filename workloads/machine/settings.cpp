@@ -68,7 +68,7 @@ constexpr std::array kSettings{
             [](Machine& machine, Text text, const Messages&) {
               machine.hardware.readout = kReadoutNames.parse(text);
             }},
-    Setting{"sram-kb", "A,B,C", "The three scratchpads, or one size for each (default: no limit)",
+    Setting{"sram-kb", "A,B,C", "The three scratchpads, or one size for each (default: inf)",
             [](Machine& machine, Text text, const Messages&) {
               machine.memory.sram_bytes = parse_scratchpads(text);
             }},
@@ -108,7 +108,8 @@ double parse_amount(Text text, double least, Text what) {
   throw InputError(fmt::format("{} is not {}", quote(text), what));
 }
 
-Scratchpads parse_scratchpads(Text text) {
+std::optional<Scratchpads> parse_scratchpads(Text text) {
+  if (normalize_name(trim(text)) == "inf") return std::nullopt;
   std::vector<Cell> sizes;
   split_cells(text, text.find(':') == Text::npos ? ',' : ':', sizes);
   if (sizes.size() != 1 && sizes.size() != 3) {
@@ -120,12 +121,12 @@ Scratchpads parse_scratchpads(Text text) {
     const Text size = sizes[index % sizes.size()].text;
     return static_cast<Index>(parse_amount(size, 0, "a size in kB; write one like 64") * kKilobyte);
   };
-  return {bytes(0), bytes(1), bytes(2)};
+  return Scratchpads{bytes(0), bytes(1), bytes(2)};
 }
 
 std::optional<double> parse_bandwidth(Text text) {
   if (normalize_name(trim(text)) == "inf") return std::nullopt;
-  return parse_amount(text, 1e-9, "a bandwidth; write bytes a tick above 0, like 16, or inf");
+  return parse_amount(text, 1e-9, "a bandwidth; write bytes a tick from 1e-9 to 1e15, or inf");
 }
 
 Index parse_latency(Text text) {

@@ -28,8 +28,8 @@ std::span<const Setting> machine_settings();
 void apply_setting(Machine& machine, std::string_view name, std::string_view text,
                    const Messages& messages = {});
 
-/// Kilobytes of 1,024 bytes: one size for all three, or `A,B,C`, or `A:B:C`.
-Scratchpads parse_scratchpads(std::string_view text);
+/// Kilobytes of 1,024 bytes: one size for all three, or `A,B,C`, or `A:B:C`; `inf` is no limit.
+std::optional<Scratchpads> parse_scratchpads(std::string_view text);
 /// Bytes a tick; `inf` is no limit.
 std::optional<double> parse_bandwidth(std::string_view text);
 Index parse_latency(std::string_view text);

@@ -1,5 +1,7 @@
 #include "workloads/network/layer_values.hpp"
 
+#include <fmt/format.h>
+
 #include "matrix/random_matrix.hpp"
 #include "sim/checks/direct_convolution.hpp"
 #include "sim/checks/lockstep.hpp"
@@ -7,6 +9,7 @@
 namespace systolic {
 namespace {
 
+constexpr Index kMostGroupsRun = 1'000'000;
 constexpr std::uint64_t kFnvStart = 0xCBF29CE484222325;
 constexpr std::uint64_t kFnvPrime = 0x100000001B3;
 
@@ -31,6 +34,10 @@ ProductOptions product_options(const LayerResult& entry, const NetworkOptions& o
 }  // namespace
 
 void check_tensors_fit(const Layer& layer, DType dtype) {
+  if (layer.groups > kMostGroupsRun) {
+    throw InputError(fmt::format("{} groups are too many to run with values; the limit is {}",
+                                 layer.groups, kMostGroupsRun));
+  }
   const auto [m, k, n] = layer.shape;
   check_matrix_size("its A", m, k, dtype);
   check_matrix_size("its B", k, n, dtype);

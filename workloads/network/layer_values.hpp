@@ -4,7 +4,7 @@
 
 namespace systolic {
 
-/// Throws an InputError if one of a group's tensors is beyond the limit for a matrix.
+/// Throws an InputError for too many groups, or a tensor beyond the limit for a matrix.
 void check_tensors_fit(const Layer& layer, DType dtype);
 
 /// Runs each group of the layer on the entry's schedule, with tensors seeded by the options and

@@ -34,21 +34,7 @@ class LayerPredictor {
                            checked_product(folds, run.schedule.extent().step),
                            run.schedule.array().pes(),
                            finds_bandwidth_ ? run.memory->stall_free_bandwidth() : std::nullopt};
-    if (finds_bandwidth_) memories_.push_back(run.memory);
     return known_.emplace(key, Prediction{cost, run.schedule}).first->second;
-  }
-
-  /// The least that serves every layer so far. A layer may trade a few stalls between stages for
-  /// a shorter fill at a bandwidth above its own least, so the largest of those need not do.
-  std::optional<Index> stall_free_bandwidth() const {
-    Index bandwidth = 1;
-    for (std::size_t turn = 0, content = 0; content < memories_.size(); ++turn) {
-      const auto needed = memories_[turn % memories_.size()]->stall_free_bandwidth(bandwidth);
-      if (!needed) return std::nullopt;
-      content = *needed == bandwidth ? content + 1 : 1;
-      bandwidth = *needed;
-    }
-    return bandwidth;
   }
 
  private:
@@ -81,10 +67,12 @@ class LayerPredictor {
   Machine machine_;
   bool finds_bandwidth_;
   std::map<Key, Prediction> known_;
-  std::vector<std::shared_ptr<const MemoryModel>> memories_;
 };
 
 void add_layer(NetworkCost& total, const NetworkCost& layer) {
+  auto& bandwidth = total.stall_free_bandwidth;
+  if (total.folds == 0 || !layer.stall_free_bandwidth) bandwidth = layer.stall_free_bandwidth;
+  if (bandwidth) bandwidth = std::max(bandwidth, layer.stall_free_bandwidth);
   total += layer;
   total.folds += layer.folds;
   total.streaming_ticks += layer.streaming_ticks;
@@ -151,8 +139,14 @@ double NetworkCost::ticks_due_to(Bottleneck cause) const {
 }
 
 Bottleneck NetworkCost::bottleneck() const {
-  auto largest = Bottleneck::kCompute;
-  for (std::size_t index = 0; index < kBottleneckNames.names.size(); ++index) {
+  const Bottleneck loss = largest_loss();
+  return ticks_due_to(loss) > ticks_due_to(Bottleneck::kCompute) ? loss : Bottleneck::kCompute;
+}
+
+Bottleneck NetworkCost::largest_loss() const {
+  auto largest = Bottleneck::kMemory;
+  for (auto index = static_cast<std::size_t>(largest); index < kBottleneckNames.names.size();
+       ++index) {
     const auto cause = static_cast<Bottleneck>(index);
     if (ticks_due_to(cause) > ticks_due_to(largest)) largest = cause;
   }
@@ -190,8 +184,11 @@ NetworkResult run_network(const std::vector<Layer>& layers, const NetworkOptions
       add_layer(result.total, cost);
     });
   }
-  if (options.values) run_values(result, messages);
-  result.total.stall_free_bandwidth = predictor.stall_free_bandwidth();
+  if (options.values) {
+    run_values(result, messages);
+  } else if (options.machine.energy.zero_operand_share < 1) {
+    messages.note("zero operands are counted only with --values, so every MAC is priced in full");
+  }
   result.options.machine.progress = nullptr;
   return result;
 }

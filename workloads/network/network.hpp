@@ -39,6 +39,8 @@ struct NetworkCost : Cost {
   /// the MACs would take with every PE busy, and under `kMapping` the share of PEs without data.
   double ticks_due_to(Bottleneck cause) const;
   Bottleneck bottleneck() const;
+  /// The largest cause besides `kCompute`.
+  Bottleneck largest_loss() const;
 };
 
 /// What came of really running a layer.

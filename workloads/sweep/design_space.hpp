@@ -32,7 +32,7 @@ struct Shard {
 struct DesignSpace {
   std::vector<ArraySize> arrays = {};
   std::vector<std::optional<Dataflow>> dataflows = {};
-  std::vector<Scratchpads> sram_bytes = {};
+  std::vector<std::optional<Scratchpads>> sram_bytes = {};
   std::vector<std::optional<double>> dram_bandwidths = {};
   std::vector<Index> dram_latencies = {};
 

@@ -93,6 +93,7 @@ interface RunData extends PageData {
   a: MatrixData;
   b: MatrixData;
   c: MatrixData;
+  writesBack: boolean;
   picture?: BlocksData;
   recording?: RecordingData;
   overview?: OverviewData;

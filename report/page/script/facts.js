@@ -1,6 +1,6 @@
 // What a report says, in words and tiles.
 
-import { grouped, joules, percent, prefixed, rounded } from "./format.js";
+import { bytesText, grouped, joules, percent, prefixed, rounded } from "./format.js";
 import { PHASES } from "./layout.js";
 import { figureColumn } from "./table.js";
 
@@ -68,7 +68,7 @@ export function costFacts(report) {
     ["Ticks", grouped(ticks.total), (ticks.total < 1e4 ? phaseCounts(ticks) : shares).join(", ")],
     seconds && ["Modelled time", prefixed(seconds, "s"), `at ${rounded(clock)} MHz`],
     ["Utilization", percent(utilization), `${macs < 1e6 ? grouped(macs) : prefixed(macs)} MACs`],
-    ["DRAM traffic", prefixed(dramBytes(dram), "B"), "read and written"],
+    ["DRAM traffic", bytesText(dramBytes(dram)), "read and written"],
     ["Energy", joules(energy.total), "an estimate"],
   ];
 }
@@ -78,7 +78,7 @@ export const COST_COLUMNS = [
   figureColumn("Ticks", (row) => row.ticks, grouped),
   figureColumn("Stalls", (row) => row.stall_ticks, grouped),
   figureColumn("Utilization", (row) => row.utilization, percent),
-  figureColumn("DRAM", (row) => row.dram_bytes, (bytes) => prefixed(bytes, "B")),
+  figureColumn("DRAM", (row) => row.dram_bytes, bytesText),
   figureColumn("Energy", (row) => row.energy_pj, joules),
   { title: "Bottleneck", text: (/** @type {JsonReport} */ row) => row.bottleneck },
 ];

@@ -44,6 +44,17 @@ export function prefixed(quantity, unit = "") {
   return `${rounded(value / 1000 ** power)}${unit ? " " : ""}${PREFIXES[power + 4]}${unit}`;
 }
 
+/**
+ * In steps of 1,024, as the program prints them.
+ * @param {Count} count
+ */
+export function bytesText(count) {
+  let amount = Number(count);
+  let power = 0;
+  for (; amount >= 999.5 && power < 6; power++) amount /= 1024;
+  return `${rounded(amount)} ${PREFIXES[power + 4]}B`;
+}
+
 /** @param {number} picojoules */
 export function joules(picojoules) {
   return prefixed(picojoules * 1e-12, "J");

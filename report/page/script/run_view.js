@@ -120,7 +120,8 @@ export function runView(data) {
     subtitle: [semiringText(report), report.array ? hardwareText(report) : report.device.name,
       report.memory && memoryText(report.memory)].filter(Boolean).join(" · "),
     facts: runFacts(report),
-    parts: [...runNotes(data).map((note) => notice(note)),
+    parts: [data.writesBack && notice("C is shown after the mask and any accumulation. The PEs know of neither, "
+      + "so their sums may differ from it."), ...runNotes(data).map((note) => notice(note)),
       recording ? playingCards(data, recording, values) : stillMatrices(data, values), overviewCards(data)],
   };
 }
