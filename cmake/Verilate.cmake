@@ -6,7 +6,7 @@
 # Run as a script, this file joins a model's sources into that one.
 
 if(CMAKE_SCRIPT_MODE_FILE)
-  file(GLOB parts ${FOLDER}/${CLASS}*.cpp)
+  file(GLOB parts RELATIVE ${FOLDER} ${FOLDER}/${CLASS}*.cpp)
   list(TRANSFORM parts REPLACE "(.+)" "#include \"\\1\"\n")
   file(WRITE ${FOLDER}/model.cpp ${parts})
   return()
@@ -27,13 +27,20 @@ function(systolic_verilate target class)
   cmake_parse_arguments(ARG "" "TOP" "SOURCES;PARAMETERS" ${ARGN})
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${class})
   list(TRANSFORM ARG_PARAMETERS PREPEND -G)
+  # The model quotes its sources' paths, so relative ones keep it the same in every checkout.
+  set(sources "")
+  foreach(source IN LISTS ARG_SOURCES)
+    file(RELATIVE_PATH source ${PROJECT_SOURCE_DIR} ${source})
+    list(APPEND sources ${source})
+  endforeach()
   add_custom_command(OUTPUT ${folder}/model.cpp ${folder}/${class}.h
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${folder}
     COMMAND ${SYSTOLIC_VERILATOR} --cc -O3 --x-assign fast --x-initial fast --Mdir ${folder}
-      --prefix ${class} --top-module ${ARG_TOP} ${ARG_PARAMETERS} ${ARG_SOURCES}
+      --prefix ${class} --top-module ${ARG_TOP} ${ARG_PARAMETERS} ${sources}
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DCLASS=${class}
       -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     DEPENDS ${ARG_SOURCES} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMENT "Verilating ${class}"
     VERBATIM)
   target_sources(${target} PRIVATE ${folder}/model.cpp ${folder}/${class}.h)

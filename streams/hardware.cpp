@@ -44,7 +44,7 @@ void Hardware::validate() const {
   if (readout == Readout::kShift && dataflow != Dataflow::kOutputStationary) {
     throw InputError(fmt::format(
         "--readout shift is for --dataflow os: under {} sums already leave through the south "
-        "edge; use --readout parallel or --dataflow os",
+        "edge; use --dataflow os or --readout parallel",
         kDataflowNames[dataflow]));
   }
 }
