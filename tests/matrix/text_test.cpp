@@ -7,7 +7,7 @@ namespace {
 using namespace std::string_literals;
 
 /// The matrix as text, or the error's message.
-std::string read(const std::string& contents, const TextOptions& options = {}) {
+std::string read_table(const std::string& contents, const TextOptions& options = {}) {
   std::string text;
   const std::string error = input_error_of([&] {
     const auto file = open_matrix_file(InputFile("a.csv", contents), options);
@@ -52,12 +52,12 @@ TEST(Text, ReadsFilesAsPeopleSaveThem) {
                                        ",a,b\n,1.5,2\n,\u00A0,\n,3,-4\n",
                                        "x,1.5,2\ny,3,-4\n",
                                        ",1.5,2\n,3,-4\n"};
-  for (const std::string& file : files) EXPECT_EQ(read(file), "1.5,2/3,-4") << file;
+  for (const std::string& file : files) EXPECT_EQ(read_table(file), "1.5,2/3,-4") << file;
 }
 
 TEST(Text, KeepsRowsWholeAcrossBufferBoundaries) {
   for (const std::size_t padding : {262140, 262141, 262142, 262143, 600000}) {
-    EXPECT_THAT(read("1,2" + std::string(padding, ' ') + "\r\n3,x\r\n"),
+    EXPECT_THAT(read_table("1,2" + std::string(padding, ' ') + "\r\n3,x\r\n"),
                 HasSubstr("line 2, column 2"));
   }
 }
@@ -112,33 +112,34 @@ TEST(Text, AMistypedNumberIsNeverAHeaderOrALabel) {
       {"", "holds no numbers"},
       {"abc\n", "line 1, column 1"},
       {"PK\x03\x04", "archive or a workbook"}};
-  for (const auto& [file, message] : cases) EXPECT_THAT(read(file), HasSubstr(message)) << file;
+  for (const auto& [file, message] : cases)
+    EXPECT_THAT(read_table(file), HasSubstr(message)) << file;
 }
 
 TEST(Text, AsksWhereTwoReadingsAreLikely) {
   const std::string numbered = "0,1,2\n5,6,7\n";
-  EXPECT_THAT(read(numbered), HasSubstr("--header yes or --header no"));
-  EXPECT_EQ(read(numbered, {.header = true}), "5,6,7");
-  EXPECT_EQ(read(numbered, {.header = false}), "0,1,2/5,6,7");
-  EXPECT_EQ(read("0,1\n1,0\n"), "0,1/1,0");
+  EXPECT_THAT(read_table(numbered), HasSubstr("--header yes or --header no"));
+  EXPECT_EQ(read_table(numbered, {.header = true}), "5,6,7");
+  EXPECT_EQ(read_table(numbered, {.header = false}), "0,1,2/5,6,7");
+  EXPECT_EQ(read_table("0,1\n1,0\n"), "0,1/1,0");
 
   const std::string printed = "   a  b\n0  5  6\n1  7  8\n";
-  EXPECT_THAT(read(printed), HasSubstr("--labels yes or --labels no"));
-  EXPECT_EQ(read(printed, {.labels = true}), "5,6/7,8");
+  EXPECT_THAT(read_table(printed), HasSubstr("--labels yes or --labels no"));
+  EXPECT_EQ(read_table(printed, {.labels = true}), "5,6/7,8");
 
   const std::string grouped = "\"1,234\",2\n";
-  EXPECT_THAT(read(grouped), HasSubstr("--decimal"));
-  EXPECT_EQ(read(grouped, {.decimal_comma = false}), "1234,2");
-  EXPECT_EQ(read(grouped, {.decimal_comma = true}), "1.234,2");
-  EXPECT_THAT(read("1.234;2\n3;4,5\n"), HasSubstr("--decimal"));
-  EXPECT_EQ(read("1.234;2\n3;4,5\n", {.decimal_comma = true}), "1234,2/3,4.5");
-  EXPECT_EQ(read("1,5\n2,5\n", {.decimal_comma = true}), "1.5/2.5");
+  EXPECT_THAT(read_table(grouped), HasSubstr("--decimal"));
+  EXPECT_EQ(read_table(grouped, {.decimal_comma = false}), "1234,2");
+  EXPECT_EQ(read_table(grouped, {.decimal_comma = true}), "1.234,2");
+  EXPECT_THAT(read_table("1.234;2\n3;4,5\n"), HasSubstr("--decimal"));
+  EXPECT_EQ(read_table("1.234;2\n3;4,5\n", {.decimal_comma = true}), "1234,2/3,4.5");
+  EXPECT_EQ(read_table("1,5\n2,5\n", {.decimal_comma = true}), "1.5/2.5");
 
   for (const char* file : {"1,,3\n4,5,6\n", "1,2,\n4,5,6\n", "1,2,3\n,5,6\n", "a,b\n,1\n2,3\n"}) {
-    EXPECT_THAT(read(file), HasSubstr("--empty")) << file;
+    EXPECT_THAT(read_table(file), HasSubstr("--empty")) << file;
   }
-  EXPECT_EQ(read("1,,3\n4,5,\n", {.empty_cell = "0.5"}), "1,0.5,3/4,5,0.5");
-  EXPECT_EQ(read("1,,3\n4,5,\n", {.empty_cell = "absent"}), "1,_,3/4,5,_");
+  EXPECT_EQ(read_table("1,,3\n4,5,\n", {.empty_cell = "0.5"}), "1,0.5,3/4,5,0.5");
+  EXPECT_EQ(read_table("1,,3\n4,5,\n", {.empty_cell = "absent"}), "1,_,3/4,5,_");
 }
 
 }  // namespace
