@@ -1,5 +1,5 @@
 # systolic_join_sources(FOLDER) compiles each folder's share of a target as one translation unit,
-# for all targets in and below FOLDER. Library headers are then parsed once, which about halves a
+# for all targets in and below FOLDER. Library headers are then parsed once, which speeds up a
 # build from nothing, and slows every later one.
 
 function(systolic_join_sources folder)

@@ -79,7 +79,7 @@ class VcdDump {
   static Code code_for(Index number, Index largest);
   void declare(std::span<const VcdSignal> signals, Code scope);
   void change_array(std::size_t signal, Word value);
-  void write_time(Index time, std::string_view suffix = {});
+  void write_time(Index time, std::string_view suffix = "");
   void flush();
 
   OutputFile& file_;

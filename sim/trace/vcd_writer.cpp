@@ -90,7 +90,11 @@ void VcdWriter::on_tick(const Snapshot& before, const Snapshot& after) {
   dump_.end_tick();
 }
 
-[[gnu::flatten]] void VcdWriter::write_changes(const Snapshot& before, const Snapshot& after) {
+// With the sanitizers' checks in it, the flattened function takes minutes to compile.
+#ifndef __SANITIZE_ADDRESS__
+[[gnu::flatten]]
+#endif
+void VcdWriter::write_changes(const Snapshot& before, const Snapshot& after) {
   const std::size_t in_use = registers_in_use(schedule_.mode());
   const PeRegisters* const then = before.pes.data();
   const PeRegisters* const now = after.pes.data();
