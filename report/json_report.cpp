@@ -242,7 +242,7 @@ std::string json_report(const NetworkResult& result) {
   if (!options.values || machine.engine == EngineKind::kOpencl)
     report["zero_operand_macs"] = nullptr;
   add_clock(report, result.total, machine.clock_mhz);
-  report["bottleneck"] = kBottleneckNames[result.total.bottleneck()];
+  report["bottleneck"] = kBottleneckNames[result.total.bottleneck(machine.memory)];
   report["checks"] = Json::object();
   for (const auto& [check, difference] : result.checks()) report["checks"][check] = !difference;
   if (options.values) {

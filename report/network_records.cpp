@@ -14,7 +14,8 @@ void append(Record& record, const Record& more) {
   record.insert(record.end(), more.begin(), more.end());
 }
 
-Record cost_fields(const NetworkCost& cost, std::optional<double> clock_mhz) {
+Record cost_fields(const NetworkCost& cost, const MemorySystem& memory,
+                   std::optional<double> clock_mhz) {
   const auto& [ticks, sram, macs] = cost.counts;
   const auto real = [](Index count) { return static_cast<double>(count); };
   const double busy = cost.ticks_due_to(Bottleneck::kCompute);
@@ -25,7 +26,7 @@ Record cost_fields(const NetworkCost& cost, std::optional<double> clock_mhz) {
       {"utilization", cost.utilization()},
       {"dram_bytes", cost.dram.total()},
       {"energy_pj", cost.energy.total()},
-      {"bottleneck", std::string(kBottleneckNames[cost.bottleneck()])},
+      {"bottleneck", std::string(kBottleneckNames[cost.bottleneck(memory)])},
       {"modelled_seconds", clock_mhz ? Field(real(ticks.total()) / (*clock_mhz * 1e6)) : Field()},
       {"load_ticks", ticks.load},
       {"compute_ticks", ticks.compute},
@@ -62,7 +63,7 @@ Record layer_record(const LayerResult* entry, const NetworkCost& cost,
                 {"dataflow", of_layer([](const LayerResult& own) {
                    return std::string(kDataflowNames[own.schedule.mode().dataflow]);
                  })}};
-  append(record, cost_fields(cost, options.machine.clock_mhz));
+  append(record, cost_fields(cost, options.machine.memory, options.machine.clock_mhz));
   record.emplace_back("stall_free_bandwidth", field_of(cost.stall_free_bandwidth));
   if (options.values) {
     record.emplace_back("zero_operand_macs", cost.counts.macs.with_zero_operand);
@@ -101,7 +102,7 @@ Record design_record(const DesignResult& design, const NetworkOptions& options) 
                 {"dram_bandwidth", field_of(memory.dram_bandwidth)},
                 {"dram_latency", memory.dram_latency},
                 {"pareto", design.pareto}};
-  append(record, cost_fields(design.cost, options.machine.clock_mhz));
+  append(record, cost_fields(design.cost, memory, options.machine.clock_mhz));
   return record;
 }
 

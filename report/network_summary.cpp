@@ -69,9 +69,9 @@ std::string slowest_layers(const NetworkResult& result) {
   names.reserve(layers.size());
   for (const LayerResult* entry : layers) {
     const auto ticks = static_cast<double>(entry->counts.ticks.total());
-    names.push_back(fmt::format("{} {} ({})", quote(entry->layer.name),
-                                percent(share_of_ticks(ticks, result.total)),
-                                kBottleneckNames[entry->bottleneck()]));
+    names.push_back(fmt::format(
+        "{} {} ({})", quote(entry->layer.name), percent(share_of_ticks(ticks, result.total)),
+        kBottleneckNames[entry->bottleneck(result.options.machine.memory)]));
   }
   return fmt::format("{}", fmt::join(names, ", "));
 }
@@ -114,8 +114,8 @@ std::string describe_bottleneck(const NetworkCost& cost, const NetworkOptions& o
     return fmt::format("{} of the time {}", percent(share_of_ticks(cost.ticks_due_to(cause), cost)),
                        kCauses.at(static_cast<std::size_t>(cause)));
   };
-  const Bottleneck cause = cost.bottleneck();
-  const Bottleneck loss = cost.largest_loss();
+  const Bottleneck cause = cost.bottleneck(options.machine.memory);
+  const Bottleneck loss = cause == Bottleneck::kCompute ? cost.largest_loss() : cause;
   return fmt::format("the bottleneck is {}: {}{}; try {}", kBottleneckNames[cause], share(cause),
                      cause == loss ? "" : ", but " + share(loss),
                      fmt::join(remedies(loss, options), ", or "));

@@ -142,10 +142,13 @@ TEST(Network, TheStallFreeBandwidthIsTheLeastThatServesEveryLayer) {
 
 TEST(Network, NamesTheBottleneck) {
   const auto bottleneck = [](Shape shape, const Machine& machine) {
-    return predict_network({Layer::gemm("g", shape)}, {machine}).bottleneck();
+    return predict_network({Layer::gemm("g", shape)}, {machine}).bottleneck(machine.memory);
   };
   EXPECT_EQ(bottleneck({32, 4096, 32}, {}), Bottleneck::kCompute);
   EXPECT_EQ(bottleneck({32, 4096, 32}, {.memory = {.dram_bandwidth = 1}}), Bottleneck::kMemory);
+  // The array wants 64 bytes a tick, so at 48 the channel sets the pace, with a quarter in stalls.
+  EXPECT_EQ(bottleneck({32, 4096, 32}, {.memory = {.dram_bandwidth = 48}}), Bottleneck::kMemory);
+  EXPECT_EQ(bottleneck({32, 4096, 32}, {.memory = {.dram_bandwidth = 80}}), Bottleneck::kCompute);
   EXPECT_EQ(bottleneck({1, 4096, 32}, {}), Bottleneck::kMapping);
   EXPECT_EQ(bottleneck({32, 4, 32}, {}), Bottleneck::kSkew);
   EXPECT_EQ(bottleneck({4, 4096, 32}, {{.dataflow = Dataflow::kWeightStationary, .overlap = true}}),

@@ -138,7 +138,12 @@ double NetworkCost::ticks_due_to(Bottleneck cause) const {
   return static_cast<double>(counts.ticks.stall);
 }
 
-Bottleneck NetworkCost::bottleneck() const {
+Bottleneck NetworkCost::bottleneck(const MemorySystem& memory) const {
+  const auto array_ticks = static_cast<double>(counts.ticks.total() - counts.ticks.stall);
+  if (memory.dram_bandwidth &&
+      static_cast<double>(dram.total()) / *memory.dram_bandwidth > array_ticks) {
+    return Bottleneck::kMemory;
+  }
   const Bottleneck loss = largest_loss();
   return ticks_due_to(loss) > ticks_due_to(Bottleneck::kCompute) ? loss : Bottleneck::kCompute;
 }

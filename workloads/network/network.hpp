@@ -38,7 +38,8 @@ struct NetworkCost : Cost {
   /// The ticks that go to each cause; they add up to the total. Under `kCompute` are those that
   /// the MACs would take with every PE busy, and under `kMapping` the share of PEs without data.
   double ticks_due_to(Bottleneck cause) const;
-  Bottleneck bottleneck() const;
+  /// Memory if the channel needs longer than the array, and otherwise the largest cause.
+  Bottleneck bottleneck(const MemorySystem& memory) const;
   /// The largest cause besides `kCompute`.
   Bottleneck largest_loss() const;
 };
