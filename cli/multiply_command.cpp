@@ -34,7 +34,7 @@ class MultiplyCommand {
     outputs_.open(inputs, options_.traces.paths());
 
     const Problem problem = load_problem(source, console_.messages());
-    load_write_back(problem.semiring(), problem_.other_text());
+    load_write_back(problem, problem_.other_text());
     options_.machine.progress = console_.progress();
     const ProductResult result = run_product(problem, options_, console_.messages());
 
@@ -100,15 +100,21 @@ class MultiplyCommand {
     }
   }
 
-  void load_write_back(const Semiring& semiring, const TextOptions& text) {
+  void load_write_back(const Problem& problem, const TextOptions& text) {
+    const Semiring& semiring = problem.semiring();
     WriteBack& write_back = options_.write_back;
     if (write_back.complement_mask && !mask_) throw InputError("--complement-mask needs a --mask");
-    const auto load = [&](const std::filesystem::path& path, const Semiring& rules) {
-      return std::make_shared<const Matrix>(load_matrix({path, text}, rules, console_.messages()));
+    const auto load = [&](const std::filesystem::path& path, const Semiring& rules, auto vet) {
+      return std::make_shared<const Matrix>(load_matrix({path, text}, rules, console_.messages(),
+                                                        std::bind_front(vet, problem.shape())));
     };
-    if (mask_) write_back.mask = load(*mask_, {OperatorPair::parse("boolean"), DType::kBool});
+    if (mask_) {
+      write_back.mask =
+          load(*mask_, {OperatorPair::parse("boolean"), DType::kBool}, WriteBack::check_mask_sides);
+    }
     if (addend_) {
-      write_back.addend = load(*addend_, {semiring.operators(), semiring.sum_encoding().dtype});
+      write_back.addend = load(*addend_, {semiring.operators(), semiring.sum_encoding().dtype},
+                               WriteBack::check_addend_sides);
     }
   }
 

@@ -72,17 +72,21 @@ bool Matrix::operator==(const Matrix& other) const {
          std::ranges::equal(bytes(), other.bytes()) && same_presence;
 }
 
+void check_sides_multiply(Sides a, Sides b, DType dtype) {
+  if (a.second != b.first) {
+    throw InputError(fmt::format(
+        "shapes do not fit: A is {}x{} and B is {}x{}; A needs as many columns as B has rows",
+        a.first, a.second, b.first, b.second));
+  }
+  check_matrix_size("the product", a.first, b.second, accumulator_dtype(dtype));
+}
+
 void check_can_multiply(const Matrix& a, const Matrix& b) {
   if (a.dtype() != b.dtype()) {
     throw InputError(fmt::format("A is {} and B is {}; convert them to one element type",
                                  kDTypeNames[a.dtype()], kDTypeNames[b.dtype()]));
   }
-  if (a.cols() != b.rows()) {
-    throw InputError(fmt::format(
-        "shapes do not fit: A is {}x{} and B is {}x{}; A needs as many columns as B has rows",
-        a.rows(), a.cols(), b.rows(), b.cols()));
-  }
-  check_matrix_size("the product", a.rows(), b.cols(), accumulator_dtype(a.dtype()));
+  check_sides_multiply({a.rows(), a.cols()}, {b.rows(), b.cols()}, a.dtype());
 }
 
 Matrix transposed(const Matrix& matrix) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "matrix/dtype.hpp"
@@ -15,6 +16,12 @@ inline constexpr Index kMaxElements = Index{1} << 30;
 
 /// Throws an InputError, naming `what`, if a matrix of this size is beyond the limit.
 void check_matrix_size(std::string_view what, Index rows, Index cols, DType dtype);
+
+/// Rows and columns.
+using Sides = std::pair<Index, Index>;
+
+/// Throws an InputError unless operands of these sizes have a product that is within the limit.
+void check_sides_multiply(Sides a, Sides b, DType dtype);
 
 /// A place in a matrix.
 struct Element {

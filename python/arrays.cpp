@@ -170,6 +170,11 @@ Matrix ArrayFile::read(const ReadRules& rules) {
   return matrix;
 }
 
+Sides ArrayFile::checked_sides(DType dtype) const {
+  check_matrix_size(name_, rows_, cols_, dtype);
+  return {rows_, cols_};
+}
+
 std::shared_ptr<const Matrix> ArrayFile::copy(const Semiring& semiring) {
   return std::make_shared<const Matrix>(
       read({.values = semiring.value_rules(),

@@ -25,6 +25,8 @@ class ArrayFile final : public MatrixFile {
   Index longest_side() const override { return std::max(rows_, cols_); }
   Matrix read(const ReadRules& rules) override;
 
+  /// Throws an InputError if a matrix of this size and type would be beyond the limit.
+  Sides checked_sides(DType dtype) const;
   /// A copy in the semiring's operand type.
   std::shared_ptr<const Matrix> copy(const Semiring& semiring);
   /// The same, but the caller's own memory if that already has the right type and layout.

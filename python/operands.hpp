@@ -17,6 +17,15 @@ struct Operands {
     return {pair, dtype.value_or(pair.add_is_logical() ? DType::kBool : natural)};
   }
 
+  /// A sparse or broadcast array may stand for gigabytes, so call this before reading either.
+  Shape checked_shape() const {
+    const DType type = semiring().dtype();
+    const Sides left = a.checked_sides(type);
+    const Sides right = b.checked_sides(type);
+    check_sides_multiply(left, right, type);
+    return {left.first, left.second, right.second};
+  }
+
   ArrayFile a;
   ArrayFile b;
   OperatorPair pair;

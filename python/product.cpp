@@ -41,11 +41,16 @@ class ProductCall {
 
   Problem load() {
     const Semiring semiring = operands_.semiring();
+    const Shape shape = operands_.checked_shape();
+    check_machine_takes(options.machine, shape, semiring);
     if (mask_) {
+      WriteBack::check_mask_sides(shape, mask_->checked_sides(DType::kBool));
       options.write_back.mask = mask_->share({OperatorPair::parse("boolean"), DType::kBool});
     }
     if (addend_) {
-      options.write_back.addend = addend_->share({operands_.pair, semiring.sum_encoding().dtype});
+      const DType dtype = semiring.sum_encoding().dtype;
+      WriteBack::check_addend_sides(shape, addend_->checked_sides(dtype));
+      options.write_back.addend = addend_->share({operands_.pair, dtype});
     }
     return {operands_.a.share(semiring), operands_.b.share(semiring), operands_.pair};
   }

@@ -25,15 +25,15 @@ class Simulator {
     settings.finish("Simulator");
     machine.hardware.validate();
     without_gil([&] {
-      // Copies, since the caller may change the arrays between steps.
       const Semiring semiring = operands.semiring();
-      const Problem problem(operands.a.copy(semiring), operands.b.copy(semiring), operands.pair);
-      const Schedule schedule(problem.shape(), machine.hardware);
+      const Schedule schedule(operands.checked_shape(), machine.hardware);
       const auto memory =
           std::make_shared<const MemoryModel>(schedule, semiring.dtype(), machine.memory);
       const EngineKind kind =
           resolve_engine(machine.engine, schedule.array(), memory->total_ticks());
       check_engine_takes(kind, semiring.dtype(), schedule.array());
+      // Copies, since the caller may change the arrays between steps.
+      const Problem problem(operands.a.copy(semiring), operands.b.copy(semiring), operands.pair);
       engine_ =
           make_engine(kind, EdgeStreams(problem, schedule), {machine.threads, nullptr, memory});
       const Index pe_ticks = Index{1} << (kind == EngineKind::kFast ? 28 : 17);

@@ -39,29 +39,23 @@ auto for_operand(std::string_view example, const Action& action) {
 }
 
 /// A sparse file of a few bytes can stand for gigabytes, so sizes are checked before any is read.
+std::optional<Sides> declared_sides(const MatrixFile& file, const OperandFile& operand, DType dtype,
+                                    bool vector_is_column) {
+  auto sides = file.sides(vector_is_column);
+  if (!sides) return sides;
+  check_matrix_size(operand.path == "-" ? "standard input" : operand.path.string(), sides->first,
+                    sides->second, dtype);
+  if (operand.transpose) std::swap(sides->first, sides->second);
+  return sides;
+}
+
 void check_declared_sizes(const ProblemSource& source, const MatrixFile& a, const MatrixFile& b,
                           const Semiring& semiring, bool for_product) {
-  const DType dtype = semiring.dtype();
-  const auto sides_of = [&](const MatrixFile& file, const OperandFile& operand, bool is_column) {
-    auto sides = file.sides(is_column);
-    if (!sides) return sides;
-    check_matrix_size(operand.path == "-" ? "standard input" : operand.path.string(), sides->first,
-                      sides->second, dtype);
-    if (operand.transpose) std::swap(sides->first, sides->second);
-    return sides;
-  };
-  const auto left = sides_of(a, source.a, false);
-  const auto right = sides_of(b, source.b, source.b_vector_is_column);
+  const auto left = declared_sides(a, source.a, semiring.dtype(), false);
+  const auto right = declared_sides(b, source.b, semiring.dtype(), source.b_vector_is_column);
   if (!for_product || !left || !right) return;
-  const auto [m, k] = *left;
-  const auto [rows_of_b, n] = *right;
-  if (k != rows_of_b) {
-    throw InputError(fmt::format(
-        "shapes do not fit: A is {}x{} and B is {}x{}; A needs as many columns as B has rows", m, k,
-        rows_of_b, n));
-  }
-  check_matrix_size("the product", m, n, accumulator_dtype(dtype));
-  if (source.vet) source.vet({m, k, n}, semiring);
+  check_sides_multiply(*left, *right, semiring.dtype());
+  if (source.vet) source.vet({left->first, left->second, right->second}, semiring);
 }
 
 std::pair<Matrix, Matrix> load_pair(const ProblemSource& source, const Messages& messages,
@@ -102,8 +96,11 @@ Matrix read_matrix(MatrixFile& file, const Semiring& semiring, const Messages& m
   return matrix;
 }
 
-Matrix load_matrix(const OperandFile& file, const Semiring& semiring, const Messages& messages) {
+Matrix load_matrix(const OperandFile& file, const Semiring& semiring, const Messages& messages,
+                   const std::function<void(Sides)>& vet) {
   const auto opened = open_matrix_file(InputFile(file.path), file.text);
+  const auto sides = declared_sides(*opened, file, semiring.dtype(), false);
+  if (sides && vet) vet(*sides);
   return oriented(read_matrix(*opened, semiring, messages), file);
 }
 

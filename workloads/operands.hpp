@@ -33,9 +33,10 @@ struct ProblemSource {
 std::pair<Matrix, Matrix> load_operands(const ProblemSource& source, const Messages& messages = {});
 Problem load_problem(const ProblemSource& source, const Messages& messages = {});
 
-/// One file in the semiring's operand type, with repeated entries joined by ADD.
-Matrix load_matrix(const OperandFile& file, const Semiring& semiring,
-                   const Messages& messages = {});
+/// One file in the semiring's operand type, with repeated entries joined by ADD. If the file
+/// declares its size, `vet` may refuse that before any memory is taken.
+Matrix load_matrix(const OperandFile& file, const Semiring& semiring, const Messages& messages = {},
+                   const std::function<void(Sides)>& vet = nullptr);
 Matrix read_matrix(MatrixFile& file, const Semiring& semiring, const Messages& messages,
                    bool vector_is_column = false);
 

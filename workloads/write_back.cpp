@@ -5,23 +5,36 @@
 #include "matrix/error.hpp"
 
 namespace systolic {
+namespace {
+
+constexpr std::string_view kMask = "the mask";
+constexpr std::string_view kAddend = "the matrix to accumulate into";
+
+void check_sides(std::string_view what, Shape product, Sides sides) {
+  if (sides == Sides{product.m, product.n}) return;
+  throw InputError(fmt::format("{} is {}x{} but the product is {}x{}; they must be the same size",
+                               what, sides.first, sides.second, product.m, product.n));
+}
+
+}  // namespace
+
+void WriteBack::check_mask_sides(Shape product, Sides sides) { check_sides(kMask, product, sides); }
+
+void WriteBack::check_addend_sides(Shape product, Sides sides) {
+  check_sides(kAddend, product, sides);
+}
 
 void WriteBack::validate(const Problem& problem) const {
-  const Shape shape = problem.shape();
   const auto check = [&](std::string_view what, const Matrix* matrix, DType dtype) {
     if (matrix == nullptr) return;
-    if (matrix->rows() != shape.m || matrix->cols() != shape.n) {
-      throw InputError(
-          fmt::format("{} is {}x{} but the product is {}x{}; they must be the same size", what,
-                      matrix->rows(), matrix->cols(), shape.m, shape.n));
-    }
+    check_sides(what, problem.shape(), {matrix->rows(), matrix->cols()});
     if (matrix->dtype() != dtype) {
       throw InputError(fmt::format("{} is {}; convert it to {}", what, kDTypeNames[matrix->dtype()],
                                    kDTypeNames[dtype]));
     }
   };
-  check("the mask", mask.get(), DType::kBool);
-  check("the matrix to accumulate into", addend.get(), problem.semiring().sum_encoding().dtype);
+  check(kMask, mask.get(), DType::kBool);
+  check(kAddend, addend.get(), problem.semiring().sum_encoding().dtype);
 }
 
 void WriteBack::apply(const Semiring& semiring, Matrix& product) const {

@@ -19,6 +19,9 @@ struct WriteBack {
   }
   /// Throws an InputError unless the matrices fit the problem's result.
   void validate(const Problem& problem) const;
+  /// The same for a size alone, which may be known before the matrix is read.
+  static void check_mask_sides(Shape product, Sides sides);
+  static void check_addend_sides(Shape product, Sides sides);
   void apply(const Semiring& semiring, Matrix& product) const;
 };
 

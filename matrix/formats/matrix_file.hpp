@@ -46,9 +46,7 @@ class MatrixFile {
   /// The longer of the matrix's two sides, known before any memory is taken for it.
   virtual Index longest_side() const = 0;
   /// The rows and columns that `read` will give, if they too are known beforehand.
-  virtual std::optional<std::pair<Index, Index>> sides(bool /*vector_is_column*/) const {
-    return std::nullopt;
-  }
+  virtual std::optional<Sides> sides(bool /*vector_is_column*/) const { return std::nullopt; }
   virtual Matrix read(const ReadRules& rules) = 0;
   /// What was skipped or assumed, for the user.
   virtual std::vector<std::string> notes() const { return {}; }

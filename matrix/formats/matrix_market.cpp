@@ -52,7 +52,7 @@ class MatrixMarketFile final : public MatrixFile {
 
   Index longest_side() const override { return std::max(rows_, cols_); }
 
-  std::optional<std::pair<Index, Index>> sides(bool /*vector_is_column*/) const override {
+  std::optional<Sides> sides(bool /*vector_is_column*/) const override {
     return std::pair(rows_, cols_);
   }
 

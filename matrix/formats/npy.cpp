@@ -53,7 +53,7 @@ class NpyFile final : public MatrixFile {
 
   Index longest_side() const override { return shape_.empty() ? 1 : std::ranges::max(shape_); }
 
-  std::optional<std::pair<Index, Index>> sides(bool vector_is_column) const override {
+  std::optional<Sides> sides(bool vector_is_column) const override {
     return rows_and_cols(vector_is_column);
   }
 
@@ -76,7 +76,7 @@ class NpyFile final : public MatrixFile {
   }
 
  private:
-  std::pair<Index, Index> rows_and_cols(bool vector_is_column) const {
+  Sides rows_and_cols(bool vector_is_column) const {
     const Index rows = shape_.size() == 2 ? shape_.front() : 1;
     const Index cols = shape_.empty() ? 1 : shape_.back();
     return shape_.size() == 1 && vector_is_column ? std::pair(cols, rows) : std::pair(rows, cols);

@@ -38,7 +38,7 @@ class TextMatrix final : public MatrixFile {
 
   Index longest_side() const override { return std::max(rows_, layout_.cols); }
 
-  std::optional<std::pair<Index, Index>> sides(bool /*vector_is_column*/) const override {
+  std::optional<Sides> sides(bool /*vector_is_column*/) const override {
     return std::pair(rows_, layout_.cols);
   }
 

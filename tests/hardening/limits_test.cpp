@@ -71,6 +71,12 @@ TEST_F(Limits, TwoThinFilesWhoseProductIsVast) {
                   {"--a column.csv --b row.csv", "the product is 100000x100000"}});
 }
 
+TEST_F(Limits, AVastMaskOrAddendOfTheWrongSize) {
+  write_sparse("vast.mtx", 32'768, 32'768);
+  expect_refused({{"$AB --mask vast.mtx", "the mask is 32768x32768 but the product is 2x2"},
+                  {"$AB --accumulate vast.mtx", "into is 32768x32768 but the product is 2x2"}});
+}
+
 TEST_F(Limits, FilesThatNeverEndALine) {
   constexpr Index kThreeGibibytes = Index{3} << 30;
   write_padded("line.csv", std::string(5000, '1'), kThreeGibibytes);

@@ -148,6 +148,25 @@ def test_a_huge_sparse_matrix_is_refused_before_it_is_filled():
         systolic.matmul(huge, huge)
 
 
+def unreadable(rows, cols):
+    """Takes no memory, and gives another error if it is read as integers."""
+    return np.broadcast_to(0.5, (rows, cols))
+
+
+@pytest.mark.parametrize("start", [systolic.matmul, systolic.Simulator])
+def test_shapes_are_checked_before_operands_are_read(start):
+    column, row = unreadable(10**6, 1), unreadable(1, 10**6)
+    with pytest.raises(systolic.InputError, match="the product is 1000000x1000000"):
+        start(column, row, dtype="int8")
+    with pytest.raises(systolic.InputError, match="shapes do not fit"):
+        start(column, column, dtype="int8")
+
+
+def test_the_size_of_an_addend_is_checked_before_it_is_read():
+    with pytest.raises(systolic.InputError, match="is 1000x1000 but the product is 1x1"):
+        systolic.matmul([[1]], [[1]], accumulate=unreadable(1000, 1000))
+
+
 def test_masked_entries_are_absent():
     a = np.ma.masked_invalid([[1, np.nan], [np.nan, np.nan]])
     result = systolic.matmul(a, np.ma.masked_equal([2, 3], 3))
