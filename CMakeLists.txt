@@ -19,9 +19,11 @@ include(cmake/Dependencies.cmake)
 include(cmake/Verilate.cmake)
 
 # In dependency order; scripts/check-includes holds the sources to it.
+add_subdirectory(base)
 add_subdirectory(matrix)
 add_subdirectory(pe)
 add_subdirectory(streams)
+add_subdirectory(chip)
 add_subdirectory(sim)
 add_subdirectory(rtl)
 add_subdirectory(gpu)

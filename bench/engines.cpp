@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/parallel.hpp"
 #include "bench/support/engine_runs.hpp"
-#include "sim/parallel.hpp"
 
 namespace systolic::bench {
 namespace {

@@ -12,9 +12,9 @@
 #include <random>
 #include <sstream>
 
+#include "base/error.hpp"
 #include "gpu/host/opencl.hpp"
 #include "gpu/host/program_source.hpp"
-#include "matrix/error.hpp"
 
 namespace systolic::gpu {
 

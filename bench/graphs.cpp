@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
+#include "base/error.hpp"
 #include "bench/harness.hpp"
-#include "matrix/error.hpp"
 #include "workloads/graph/algorithms.hpp"
 
 extern "C" {

@@ -11,9 +11,9 @@ extern "C" {
 #include <GraphBLAS.h>
 }
 
+#include "base/error.hpp"
 #include "bench/harness.hpp"
 #include "gpu/product.hpp"
-#include "matrix/error.hpp"
 #include "matrix/random_matrix.hpp"
 
 namespace systolic::bench {

@@ -6,7 +6,7 @@
 #include "bench/harness.hpp"
 #include "bench/support/process.hpp"
 #include "matrix/random_matrix.hpp"
-#include "workloads/operands.hpp"
+#include "workloads/product/operands.hpp"
 
 namespace {
 

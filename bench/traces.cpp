@@ -5,7 +5,7 @@
 
 #include "bench/harness.hpp"
 #include "matrix/random_matrix.hpp"
-#include "workloads/product.hpp"
+#include "workloads/product/product.hpp"
 
 namespace {
 

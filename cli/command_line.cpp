@@ -1,12 +1,13 @@
 #include "cli/command_line.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <map>
 
+#include "base/error.hpp"
 #include "cli/command_tree.hpp"
-#include "matrix/error.hpp"
 #include "matrix/number_parse.hpp"
 
 namespace systolic::cli {

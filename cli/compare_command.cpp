@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "matrix/error.hpp"
 #include "report/comparison_table.hpp"
 #include "report/json_report.hpp"
 #include "report/page/page.hpp"
@@ -40,7 +40,7 @@ class CompareCommand {
     OutputFile& out = outputs_.open_for_text(problem_.inputs(), {".csv", ".json", ".txt"});
     const Problem problem = load_problem(source, console_.messages());
     options_.machine.progress = console_.progress();
-    const Comparison comparison = compare_backends(problem, options_, console_.messages());
+    const CompareResult comparison = run_compare(problem, options_, console_.messages());
 
     const std::string json = json_report(problem, comparison);
     const TableFormat format =

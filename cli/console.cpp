@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "base/setting_names.hpp"
+
 namespace systolic::cli {
 namespace {
 
@@ -35,7 +37,8 @@ void Console::note(const std::string& text) {
 void Console::warn(const std::string& text) { labelled("warning", 33, text); }
 void Console::error(const std::string& text) { labelled("error", 31, text); }
 
-void Console::labelled(std::string_view label, int colour, const std::string& text) {
+void Console::labelled(std::string_view label, int colour, const std::string& message) {
+  const std::string text = spell_settings(message, as_flag);
   clear_progress();
   std::cerr << (colour_ ? fmt::format("\x1b[1;{}m{}:\x1b[0m {}\n", colour, label, text)
                         : fmt::format("{}: {}\n", label, text));

@@ -3,9 +3,9 @@
 #include <chrono>
 #include <string>
 
+#include "base/messages.hpp"
 #include "sim/engine.hpp"
 #include "sim/trace/terminal_drawing.hpp"
-#include "workloads/messages.hpp"
 
 namespace systolic::cli {
 
@@ -31,7 +31,7 @@ class Console {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void labelled(std::string_view label, int colour, const std::string& text);
+  void labelled(std::string_view label, int colour, const std::string& message);
 
   bool is_terminal_;
   bool colour_;

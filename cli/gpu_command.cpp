@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "matrix/error.hpp"
 #include "report/device_listings.hpp"
 #include "report/json_report.hpp"
 #include "report/summary.hpp"
@@ -62,7 +62,7 @@ bool parse_eigen_or_none(const std::string& text) {
   return find_name("check", text, kNames) == 1;
 }
 
-void add_kernel_flags(Command& command, ToolkitJob& job) {
+void add_kernel_flags(Command& command, ToolkitOptions& job) {
   if (job.operation == kMatvec) {
     add_opencl_flags(command, job.opencl);
     return;
@@ -84,7 +84,7 @@ void add_kernel_flags(Command& command, ToolkitJob& job) {
 void define_operation(Command& gpu, Console& console, ToolkitOperation operation,
                       const std::string& description) {
   const std::string name(kToolkitOperationNames[operation]);
-  const auto job = std::make_shared<ToolkitJob>(ToolkitJob{operation});
+  const auto job = std::make_shared<ToolkitOptions>(ToolkitOptions{operation});
   const auto problem = std::make_shared<ProblemFlags>();
   const auto outputs = std::make_shared<Outputs>(console);
   Command command = gpu.add_command(name, description);
@@ -103,7 +103,7 @@ void define_operation(Command& gpu, Console& console, ToolkitOperation operation
   command.on_run([job, problem, outputs, &console] {
     job->source = problem->source();
     outputs->open(problem->inputs());
-    const ToolkitResult result = run_toolkit_job(*job, console.messages());
+    const ToolkitResult result = run_toolkit(*job, console.messages());
     outputs->write_result(result.values, result.semiring.integer_infinities());
     outputs->write_report([&] { return json_report(*job, result); });
     if (result.overflow) console.warn(overflow_warning(result.semiring, *result.overflow));

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
@@ -9,7 +10,7 @@
 namespace systolic::cli {
 namespace {
 
-void add_graph_flags(Command& command, GraphJob& job) {
+void add_graph_flags(Command& command, GraphOptions& job) {
   GraphSource& graph = job.graph;
   command.choice("algorithm", "What to compute", kGraphAlgorithmNames, job.algorithm,
                  /*required=*/true);
@@ -36,7 +37,7 @@ void add_graph_flags(Command& command, GraphJob& job) {
   add_text_flags(command, {&graph.text});
 }
 
-void print_route(const GraphJob& job, const std::vector<Index>& route, Console& console) {
+void print_route(const GraphOptions& job, const std::vector<Index>& route, Console& console) {
   if (route.empty()) {
     return console.warn(
         fmt::format("there is no route from {} to {}", job.route->first, job.route->second));
@@ -48,7 +49,7 @@ void print_route(const GraphJob& job, const std::vector<Index>& route, Console& 
 }  // namespace
 
 void define_graph(Command program, Console& console) {
-  const auto job = std::make_shared<GraphJob>();
+  const auto job = std::make_shared<GraphOptions>();
   const auto outputs = std::make_shared<Outputs>(console);
   Command command = program.add_command("graph", "Run a graph algorithm as semiring products");
   add_graph_flags(command, *job);
@@ -63,7 +64,7 @@ void define_graph(Command program, Console& console) {
     outputs->spare_files_of(job->machine);
     outputs->open({job->graph.path});
     job->machine.progress = console.progress();
-    const GraphResult result = run_graph_job(*job, console.messages());
+    const GraphResult result = run_graph(*job, console.messages());
     if (!result.route || outputs->result_goes_to_file()) {
       outputs->write_result(result.values, result.integer_infinities);
     }

@@ -1,9 +1,9 @@
 #include <csignal>
 #include <new>
 
+#include "base/error.hpp"
+#include "base/output_file.hpp"
 #include "cli/commands.hpp"
-#include "matrix/error.hpp"
-#include "matrix/output_file.hpp"
 
 namespace {
 

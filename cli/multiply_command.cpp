@@ -1,6 +1,6 @@
+#include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
-#include "matrix/error.hpp"
 #include "report/json_report.hpp"
 #include "report/page/page.hpp"
 #include "report/summary.hpp"

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/network_flags.hpp"
 #include "cli/outputs.hpp"
-#include "matrix/error.hpp"
 #include "report/json_report.hpp"
 #include "report/network_records.hpp"
 #include "report/network_summary.hpp"

@@ -1,8 +1,9 @@
 #include "cli/network_flags.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "workloads/formats/layer_list.hpp"
+#include "workloads/network/list/layer_list.hpp"
 
 namespace systolic::cli {
 

@@ -1,8 +1,9 @@
 #include "cli/outputs.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 
 namespace systolic::cli {
 

@@ -1,13 +1,15 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
 #include "cli/shared_flags.hpp"
-#include "report/scalesim/job.hpp"
+#include "report/summary.hpp"
+#include "workloads/scalesim/scalesim.hpp"
 
 namespace systolic::cli {
 
 void define_scalesim(Command program, Console& console) {
-  const auto job = std::make_shared<scalesim::Job>();
+  const auto job = std::make_shared<scalesim::ScalesimOptions>();
   Command command = program.add_command(
       "scalesim", "Stand in for SCALE-Sim: its flags and files in, its reports and traces out");
   command.option("-c", "FILE", "The config (default: ./configs/scale.cfg)",
@@ -37,11 +39,11 @@ void define_scalesim(Command program, Console& console) {
       "  systolic-sim scalesim -c scale.cfg -t bert-block -s N");
   command.on_run([job, &console] {
     OutputFile printed("-");
-    const std::string summary =
-        scalesim::run_job(*job, printed, console.messages(), console.progress());
+    const auto result =
+        scalesim::run_scalesim(*job, printed, console.messages(), console.progress());
     console.clear_progress();
     printed.commit();
-    console.print(summary);
+    console.print(summary(result));
     return 0;
   });
 }

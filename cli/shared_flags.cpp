@@ -1,12 +1,13 @@
 #include "cli/shared_flags.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <charconv>
 
-#include "matrix/error.hpp"
-#include "matrix/formats/cells.hpp"
+#include "base/cells.hpp"
+#include "base/error.hpp"
 
 namespace systolic::cli {
 namespace {
@@ -56,7 +57,7 @@ void add_setting(Command& command, Machine& machine, const Setting& setting,
     return command.flag("--overlap,!--no-overlap", help, machine.hardware.overlap);
   }
   const auto apply = [&machine, &setting](const std::string& text) {
-    setting.apply(machine, text, Console().messages());
+    apply_setting(machine, setting.name, text, Console().messages());
   };
   command.option(fmt::format("--{}", setting.name),
                  std::string(variant != nullptr ? variant->value_name : setting.value_name), help,
@@ -156,7 +157,7 @@ void add_seed_flag(Command& command, std::uint64_t& seed) {
 // wherever it stands on the command line.
 void add_array_flags(Command& command, Machine& machine) {
   command.group("Hardware");
-  for (const Setting& setting : machine_settings()) {
+  for (const Setting& setting : chip_settings()) {
     add_setting(command, machine, setting);
     if (setting.name == "readout") break;
   }
@@ -165,7 +166,7 @@ void add_array_flags(Command& command, Machine& machine) {
 void add_hardware_flags(Command& command, Machine& machine,
                         const std::map<std::string_view, FlagVariant>& variants) {
   command.group("Hardware");
-  for (const Setting& setting : machine_settings()) {
+  for (const Setting& setting : chip_settings()) {
     const auto variant = variants.find(setting.name);
     add_setting(command, machine, setting, variant == variants.end() ? nullptr : &variant->second);
   }

@@ -6,11 +6,11 @@
 #include <map>
 #include <optional>
 
+#include "chip/config/settings.hpp"
 #include "cli/command_line.hpp"
 #include "cli/console.hpp"
-#include "workloads/machine/settings.hpp"
-#include "workloads/operands.hpp"
-#include "workloads/product.hpp"
+#include "workloads/product/operands.hpp"
+#include "workloads/product/product.hpp"
 
 namespace systolic::cli {
 

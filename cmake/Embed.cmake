@@ -10,7 +10,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(APPEND entries "      {\"${name}\", R\"embedded(${text})embedded\"},\n")
   endforeach()
   file(WRITE ${OUTPUT}
-    "#include \"matrix/embedded_file.hpp\"\n\nnamespace ${NAMESPACE} {\n"
+    "#include \"base/embedded_file.hpp\"\n\nnamespace ${NAMESPACE} {\n"
     "std::span<const systolic::EmbeddedFile> ${FUNCTION}() {\n"
     "  static constexpr systolic::EmbeddedFile kFiles[] = {\n${entries}  };\n"
     "  return kFiles;\n}\n}\n")

@@ -28,9 +28,14 @@ function(systolic_warnings target)
     $<$<BOOL:${SYSTOLIC_WERROR}>:-Werror>)
 endfunction()
 
-# systolic_library(NAME source...) makes systolic_NAME, also known as systolic::NAME.
+# systolic_library(NAME) makes systolic_NAME, also known as systolic::NAME, of every source in and
+# below the current folder.
 function(systolic_library name)
-  add_library(systolic_${name} STATIC ${ARGN})
+  file(GLOB_RECURSE sources *.cpp)
+  # A glob's own CONFIGURE_DEPENDS would give every build some work, and scripts/run something to say.
+  list(TRANSFORM sources REPLACE "/[^/]+$" "" OUTPUT_VARIABLE folders)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folders})
+  add_library(systolic_${name} STATIC ${sources})
   add_library(systolic::${name} ALIAS systolic_${name})
   target_include_directories(systolic_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   set_target_properties(systolic_${name} PROPERTIES EXPORT_NAME ${name})

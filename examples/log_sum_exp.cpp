@@ -9,7 +9,7 @@
 #include "matrix/random_matrix.hpp"
 #include "pe/custom_semiring.hpp"
 #include "pe/laws.hpp"
-#include "workloads/product.hpp"
+#include "workloads/product/product.hpp"
 
 using namespace systolic;
 

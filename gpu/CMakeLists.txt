@@ -1,17 +1,4 @@
-systolic_library(gpu
-  context.cpp
-  device.cpp
-  kernel_choice.cpp
-  product.cpp
-  tuner.cpp
-  tuning_cache.cpp
-  host/chunks.cpp
-  host/launcher.cpp
-  host/program_source.cpp
-  host/runtime.cpp
-  toolkit/eigen_checks.cpp
-  toolkit/inverse.cpp
-  toolkit/sums.cpp)
+systolic_library(gpu)
 systolic_embed(systolic_gpu systolic::gpu kernel_files
   kernels/add.cl
   kernels/blocked_cpu.cl

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "gpu/host/opencl.hpp"
-#include "matrix/error.hpp"
 #include "matrix/number_parse.hpp"
 
 #ifdef __SANITIZE_ADDRESS__

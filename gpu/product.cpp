@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "gpu/host/launcher.hpp"
-#include "matrix/error.hpp"
 
 namespace systolic::gpu {
 namespace {

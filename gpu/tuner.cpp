@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "gpu/host/runtime.hpp"
-#include "matrix/error.hpp"
 #include "matrix/random_matrix.hpp"
 
 namespace systolic::gpu {

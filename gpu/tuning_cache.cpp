@@ -5,8 +5,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "matrix/error.hpp"
-#include "matrix/output_file.hpp"
+#include "base/error.hpp"
+#include "base/output_file.hpp"
 
 namespace systolic::gpu {
 namespace {

@@ -5,15 +5,11 @@
 #include <limits>
 #include <type_traits>
 
+#include "base/index.hpp"
+#include "base/names.hpp"
 #include "matrix/half.hpp"
-#include "matrix/names.hpp"
 
 namespace systolic {
-
-/// Sizes, positions and ticks. Signed, since skews are subtracted from them all the time.
-using Index = std::int64_t;
-
-constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
 
 /// The bits of one value of any element type, zero-extended: what a register holds.
 using Word = std::uint64_t;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 
 namespace systolic {
 

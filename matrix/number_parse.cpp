@@ -217,7 +217,7 @@ std::string explain_refusal(std::string_view text, const ValueRules& rules) {
       return kIsBool<T> ? " (0 or 1)" : "";
     }
   });
-  return fmt::format("{} does not fit {}{}; choose a type that holds it, such as --dtype float64",
+  return fmt::format("{} does not fit {}{}; choose a type that holds it, such as ‹dtype=float64›",
                      quote(text), kDTypeNames[dtype], range);
 }
 

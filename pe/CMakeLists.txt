@@ -1,2 +1,2 @@
-systolic_library(pe laws.cpp semiring.cpp)
+systolic_library(pe)
 target_link_libraries(systolic_pe PUBLIC systolic::matrix)

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "matrix/number_format.hpp"
 
 namespace systolic {

@@ -1,6 +1,7 @@
 #include "pe/semiring.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -8,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "matrix/number_format.hpp"
 #include "pe/custom_semiring.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "matrix/number_format.hpp"
 
 namespace systolic::python {

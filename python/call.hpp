@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "workloads/product.hpp"
+#include "workloads/product/product.hpp"
 
 namespace systolic::python {
 

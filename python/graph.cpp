@@ -1,4 +1,4 @@
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "python/arrays.hpp"
 #include "python/bindings.hpp"
 #include "python/call.hpp"
@@ -29,8 +29,8 @@ void read_file_settings(Settings& settings, GraphSource& graph) {
 }
 
 /// Without a matrix, the settings name a file.
-GraphJob read_graph_job(nb::handle matrix, Settings settings, const Messages& messages) {
-  GraphJob job;
+GraphOptions read_graph_job(nb::handle matrix, Settings settings, const Messages& messages) {
+  GraphOptions job;
   settings.choice("algorithm", kGraphAlgorithmNames, job.algorithm);
   settings.count("source", job.source);
   settings.read("path", [&](const std::string& text) { job.route = parse_route(text); });
@@ -52,8 +52,8 @@ GraphJob read_graph_job(nb::handle matrix, Settings settings, const Messages& me
 nb::dict graph(nb::handle matrix, const nb::dict& settings) {
   Remarks remarks;
   const Messages messages = remarks.messages();
-  const GraphJob job = read_graph_job(matrix, Settings(settings), messages);
-  GraphResult result = without_gil([&] { return run_graph_job(job, messages); });
+  const GraphOptions job = read_graph_job(matrix, Settings(settings), messages);
+  GraphResult result = without_gil([&] { return run_graph(job, messages); });
   if (result.totals.overflow) {
     messages.warn(overflow_warning(*result.totals.semiring, "a path's value"));
   }

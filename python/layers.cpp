@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <nanobind/stl/string.h>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "python/bindings.hpp"
 #include "python/call.hpp"
-#include "workloads/formats/layer_list.hpp"
+#include "workloads/network/list/layer_list.hpp"
 
 namespace systolic::python {
 namespace {

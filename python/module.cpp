@@ -1,5 +1,5 @@
-#include "matrix/error.hpp"
-#include "matrix/output_file.hpp"
+#include "base/error.hpp"
+#include "base/output_file.hpp"
 #include "python/bindings.hpp"
 #include "python/call.hpp"
 

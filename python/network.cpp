@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "python/bindings.hpp"
 #include "python/call.hpp"
 #include "python/layers.hpp"

@@ -1,4 +1,4 @@
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "python/bindings.hpp"
 #include "python/call.hpp"
 #include "python/operands.hpp"

@@ -1,10 +1,11 @@
 #include "python/settings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "python/call.hpp"
-#include "sim/parallel.hpp"
 
 namespace systolic::python {
 
@@ -41,9 +42,11 @@ Index Settings::parse_bounded(std::string_view text, Index least, Index most) {
 
 void read_hardware_settings(Settings& settings, Machine& machine, const Messages& messages,
                             const std::map<std::string_view, Settings::Handler>& variants) {
-  for (const Setting& setting : machine_settings()) {
+  for (const Setting& setting : chip_settings()) {
     const auto variant = variants.find(setting.name);
-    const auto apply = [&](const std::string& text) { setting.apply(machine, text, messages); };
+    const auto apply = [&](const std::string& text) {
+      apply_setting(machine, setting.name, text, messages);
+    };
     settings.read(setting.name, variant == variants.end() ? apply : variant->second);
   }
 }

@@ -8,7 +8,8 @@
 #include <optional>
 #include <string>
 
-#include "workloads/machine/settings.hpp"
+#include "chip/config/settings.hpp"
+#include "workloads/run/machine.hpp"
 
 namespace systolic::python {
 

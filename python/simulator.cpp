@@ -3,11 +3,11 @@
 
 #include <mutex>
 
+#include "chip/memory_model.hpp"
 #include "pe/register_table.hpp"
 #include "python/bindings.hpp"
 #include "python/call.hpp"
 #include "python/operands.hpp"
-#include "sim/memory/memory_model.hpp"
 
 namespace systolic::python {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "base/csv_text.hpp"
 #include "report/wording.hpp"
-#include "workloads/formats/csv_text.hpp"
 
 namespace systolic {
 namespace {
 
-std::string modelled_section(const Comparison& comparison) {
+std::string modelled_section(const CompareResult& comparison) {
   const ArrayRun& array = comparison.array;
   return fmt::format(
       "Modelled: the array ({}) at {:g} MHz\n  {}, {}, {:.3g} GMAC/s, utilization {}\n",
@@ -17,7 +17,7 @@ std::string modelled_section(const Comparison& comparison) {
       comparison.rate(comparison.modelled_seconds()) / 1e9, percent(array.utilization()));
 }
 
-std::string measured_row(const Comparison& comparison, const BackendRun& backend) {
+std::string measured_row(const CompareResult& comparison, const BackendRun& backend) {
   std::string row = fmt::format("  {:<18}{:<11}", backend.name, agreement(comparison, backend));
   if (backend.skipped) return row + *backend.skipped + '\n';
   row += fmt::format("{:>10}{:>10.3g}", format_seconds(backend.seconds),
@@ -29,7 +29,7 @@ std::string measured_row(const Comparison& comparison, const BackendRun& backend
   return row + '\n';
 }
 
-std::string match_sentence(const Comparison& comparison) {
+std::string match_sentence(const CompareResult& comparison) {
   if (!comparison.match) return "";
   const MatchingArray& match = *comparison.match;
   const std::string peer =
@@ -46,12 +46,12 @@ std::string match_sentence(const Comparison& comparison) {
 
 }  // namespace
 
-std::string_view agreement(const Comparison& comparison, const BackendRun& backend) {
+std::string_view agreement(const CompareResult& comparison, const BackendRun& backend) {
   if (&backend == &comparison.backends.front()) return "reference";
   return backend.skipped ? "skipped" : backend.difference ? "DISAGREES" : "agrees";
 }
 
-std::string comparison_table(const Problem& problem, const Comparison& comparison) {
+std::string comparison_table(const Problem& problem, const CompareResult& comparison) {
   std::string text = describe(problem) + "\n\n" + modelled_section(comparison);
   text += "\nMeasured: wall time of the simulators and Eigen; kernel time of OpenCL";
   if (comparison.device) text += "\n  OpenCL device: " + describe(*comparison.device);
@@ -61,7 +61,7 @@ std::string comparison_table(const Problem& problem, const Comparison& compariso
   return text + match_sentence(comparison);
 }
 
-std::string comparison_csv(const Comparison& comparison) {
+std::string comparison_csv(const CompareResult& comparison) {
   std::string text = fmt::format(
       "backend,basis,agreement,ticks,seconds,macs_per_second,transfer_seconds,compile_seconds,"
       "device_kind,remark\narray,modelled,,{},{},{},,,,{}\n",

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "chip/memory_model.hpp"
 #include "report/comparison_table.hpp"
 #include "report/network_records.hpp"
 #include "report/summary.hpp"
-#include "sim/memory/memory_model.hpp"
 
 namespace systolic {
 namespace {
@@ -45,7 +45,7 @@ void add_device_run(Json& report, const DeviceRun& device_run) {
   report["opencl"] = json_of(device_run.run);
 }
 
-Json json_of(const Comparison& comparison, const BackendRun& backend) {
+Json json_of(const CompareResult& comparison, const BackendRun& backend) {
   Json row{{"backend", backend.name}, {"agreement", agreement(comparison, backend)}};
   if (backend.skipped) {
     row["reason"] = *backend.skipped;
@@ -177,7 +177,7 @@ std::string json_report(const Problem& problem, const ProductResult& result) {
   return finish(report, result.overflow.has_value(), result.checks, result.seconds);
 }
 
-std::string json_report(const GraphJob& job, const GraphResult& result) {
+std::string json_report(const GraphOptions& job, const GraphResult& result) {
   const SeriesTotals& totals = result.totals;
   Json report{{"schema", kReportSchema},     {"algorithm", kGraphAlgorithmNames[job.algorithm]},
               {"vertices", result.vertices}, {"edges", result.edges},
@@ -193,7 +193,7 @@ std::string json_report(const GraphJob& job, const GraphResult& result) {
   return finish(report, totals.overflow, totals.checks, totals.seconds);
 }
 
-std::string json_report(const ToolkitJob& job, const ToolkitResult& result) {
+std::string json_report(const ToolkitOptions& job, const ToolkitResult& result) {
   Json report{{"schema", kReportSchema},
               {"operation", kToolkitOperationNames[job.operation]},
               {"engine", kEngineNames[EngineKind::kOpencl]}};
@@ -202,7 +202,7 @@ std::string json_report(const ToolkitJob& job, const ToolkitResult& result) {
   return finish(report, result.overflow.has_value(), result.checks, result.seconds);
 }
 
-std::string json_report(const Problem& problem, const Comparison& comparison) {
+std::string json_report(const Problem& problem, const CompareResult& comparison) {
   Json report{{"schema", kReportSchema}};
   add_problem(report, problem);
   report["agree"] = comparison.all_agree();

@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "workloads/compare.hpp"
-#include "workloads/graph/graph_job.hpp"
-#include "workloads/product.hpp"
+#include "workloads/compare/compare.hpp"
+#include "workloads/graph/run_graph.hpp"
+#include "workloads/product/product.hpp"
 #include "workloads/sweep/sweep.hpp"
-#include "workloads/toolkit_job.hpp"
+#include "workloads/toolkit/toolkit.hpp"
 
 namespace systolic {
 
@@ -14,9 +14,9 @@ namespace systolic {
 inline constexpr int kReportSchema = 1;
 
 std::string json_report(const Problem& problem, const ProductResult& result);
-std::string json_report(const GraphJob& job, const GraphResult& result);
-std::string json_report(const ToolkitJob& job, const ToolkitResult& result);
-std::string json_report(const Problem& problem, const Comparison& comparison);
+std::string json_report(const GraphOptions& job, const GraphResult& result);
+std::string json_report(const ToolkitOptions& job, const ToolkitResult& result);
+std::string json_report(const Problem& problem, const CompareResult& comparison);
 std::string json_report(const NetworkResult& result);
 std::string json_report(const SweepResult& result);
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "matrix/number_format.hpp"
 #include "pe/laws.hpp"
 

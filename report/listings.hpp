@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "matrix/output_file.hpp"
+#include "base/output_file.hpp"
 #include "streams/edge_streams.hpp"
 
 namespace systolic {

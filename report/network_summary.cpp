@@ -1,6 +1,7 @@
 #include "report/network_summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/summary_lines.hpp"
 #include "report/wording.hpp"

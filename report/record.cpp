@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "workloads/formats/csv_text.hpp"
+#include "base/csv_text.hpp"
 
 namespace systolic {
 namespace {

@@ -1,10 +1,11 @@
 #include "report/summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include "chip/memory_model.hpp"
 #include "report/summary_lines.hpp"
 #include "report/wording.hpp"
-#include "sim/memory/memory_model.hpp"
 
 namespace systolic {
 namespace {
@@ -57,7 +58,7 @@ std::string summary(const Problem& problem, const ProductResult& result) {
          closing_lines(kEngineNames[result.engine], result.seconds, result.checks);
 }
 
-std::string summary(const GraphJob& job, const GraphResult& result) {
+std::string summary(const GraphOptions& job, const GraphResult& result) {
   const SeriesTotals& totals = result.totals;
   std::string text = summary_line(
       "graph", fmt::format("{} on {} vertices and {}: {}{}", kGraphAlgorithmNames[job.algorithm],
@@ -72,11 +73,19 @@ std::string summary(const GraphJob& job, const GraphResult& result) {
   return text + closing_lines(engine_names(totals), totals.seconds, totals.checks);
 }
 
-std::string summary(const ToolkitJob& job, const ToolkitResult& result) {
+std::string summary(const ToolkitOptions& job, const ToolkitResult& result) {
   return summary_line(kToolkitOperationNames[job.operation],
                       fmt::format("a {}x{} result in {}", result.values.rows(),
                                   result.values.cols(), kDTypeNames[result.values.dtype()])) +
          device_lines(result.device_run) + closing_lines("opencl", result.seconds, result.checks);
+}
+
+std::string summary(const scalesim::ScalesimResult& result) {
+  return fmt::format("{} on {}x{} {}: {}, {} of them stalls.\nWrote the reports{} to {}.\n",
+                     counted(result.rows, "layer"), result.array.rows, result.array.cols,
+                     kDataflowNames[result.dataflow], counted(result.cycles, "cycle"),
+                     result.stall_cycles, result.wrote_traces ? " and traces" : "",
+                     result.folder.string());
 }
 
 std::string overflow_warning(const Semiring& semiring, Element output) {

@@ -4,15 +4,17 @@
 
 #include <string>
 
-#include "workloads/graph/graph_job.hpp"
-#include "workloads/product.hpp"
-#include "workloads/toolkit_job.hpp"
+#include "workloads/graph/run_graph.hpp"
+#include "workloads/product/product.hpp"
+#include "workloads/scalesim/scalesim.hpp"
+#include "workloads/toolkit/toolkit.hpp"
 
 namespace systolic {
 
 std::string summary(const Problem& problem, const ProductResult& result);
-std::string summary(const GraphJob& job, const GraphResult& result);
-std::string summary(const ToolkitJob& job, const ToolkitResult& result);
+std::string summary(const GraphOptions& job, const GraphResult& result);
+std::string summary(const ToolkitOptions& job, const ToolkitResult& result);
+std::string summary(const scalesim::ScalesimResult& result);
 
 /// Names an output that differs from its exact value.
 std::string overflow_warning(const Semiring& semiring, Element output);

@@ -1,6 +1,7 @@
 #include "report/summary_lines.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "report/wording.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "workloads/machine/cost.hpp"
+#include "chip/cost.hpp"
 
 namespace systolic {
 

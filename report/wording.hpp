@@ -4,8 +4,8 @@
 
 #include <string>
 
+#include "chip/memory_system.hpp"
 #include "gpu/device.hpp"
-#include "sim/memory/memory_system.hpp"
 #include "streams/problem.hpp"
 #include "streams/schedule.hpp"
 

@@ -1,4 +1,4 @@
-systolic_library(rtl emit.cpp ports.cpp rtl_engine.cpp)
+systolic_library(rtl)
 target_link_libraries(systolic_rtl PUBLIC systolic::sim)
 
 set(pe_sources hdl/systolic_pkg.sv hdl/systolic_mac.sv hdl/systolic_pe.sv)

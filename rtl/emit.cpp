@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "matrix/formats/matrix_file.hpp"
 #include "rtl/ports.hpp"
 #include "rtl/rtl_engine.hpp"
@@ -158,7 +158,7 @@ void check_can_emit(const EdgeStreams& streams) {
       schedule.total_ticks() > kMaxPeTicks / schedule.array().pes()) {
     throw InputError(fmt::format(
         "a test bench takes up to {} PEs and {} PE-ticks, but this run is {} ticks on {} PEs; use "
-        "smaller operands or a smaller --array",
+        "smaller operands or a smaller ‹array›",
         kRtlLimit.side * kRtlLimit.side, kMaxPeTicks, schedule.total_ticks(),
         schedule.array().pes()));
   }
@@ -182,7 +182,7 @@ void emit(const EdgeStreams& streams, const std::filesystem::path& folder,
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) {
-    throw InputError(fmt::format("cannot make the folder {}: {}; choose another --out",
+    throw InputError(fmt::format("cannot make the folder {}: {}; choose another ‹out›",
                                  folder.string(), error.message()));
   }
   Files files;

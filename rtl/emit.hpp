@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "matrix/embedded_file.hpp"
+#include "base/embedded_file.hpp"
 #include "sim/engine.hpp"
 
 namespace systolic::rtl {

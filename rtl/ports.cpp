@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 
 namespace systolic::rtl {
 namespace {
@@ -21,7 +21,7 @@ auto flags_of(Registers& pe) {
 void check_dtype(DType dtype) {
   if (!is_float(dtype)) return;
   throw InputError(fmt::format(
-      "the RTL has no {} arithmetic; use --dtype bool, int8, int16, int32 or int64, or the "
+      "the RTL has no {} arithmetic; use ‹dtype=bool›, int8, int16, int32 or int64, or the "
       "systemc and fast engines for floats",
       kDTypeNames[dtype]));
 }

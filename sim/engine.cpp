@@ -2,36 +2,20 @@
 
 #include <fmt/format.h>
 
-#include "matrix/checked.hpp"
+#include "base/error.hpp"
 
 namespace systolic {
-
-Counts& Counts::operator+=(const Counts& other) {
-  const auto add = [](Index& count, Index more) { count = checked_sum(count, more); };
-  checked_sum(ticks.total(), other.ticks.total());
-  add(ticks.load, other.ticks.load);
-  add(ticks.compute, other.ticks.compute);
-  add(ticks.drain, other.ticks.drain);
-  add(ticks.stall, other.ticks.stall);
-  add(sram.a_reads, other.sram.a_reads);
-  add(sram.b_reads, other.sram.b_reads);
-  add(sram.c_writes, other.sram.c_writes);
-  add(sram.c_reads, other.sram.c_reads);
-  add(macs.total, other.macs.total);
-  add(macs.with_zero_operand, other.macs.with_zero_operand);
-  return *this;
-}
 
 void check_window(PeWindow window, ArraySize array) {
   const PeWindow inside{window.rows.within({0, array.rows}), window.cols.within({0, array.cols})};
   if (window != inside || window.size() == 0) {
     throw InputError(fmt::format(
-        "the window of PEs lies outside the {}x{} array; keep it within --trace-pes 0:{},0:{}",
+        "the window of PEs lies outside the {}x{} array; keep it within ‹trace-pes=0:{},0:{}›",
         array.rows, array.cols, array.rows - 1, array.cols - 1));
   }
   if (window.size() > kMaxSnapshotPes) {
     throw InputError(fmt::format(
-        "{} PEs are too many to watch (the limit is {}); use a smaller --array or --trace-pes",
+        "{} PEs are too many to watch (the limit is {}); use a smaller ‹array› or ‹trace-pes›",
         window.size(), kMaxSnapshotPes));
   }
 }

@@ -3,38 +3,13 @@
 #include <functional>
 #include <string_view>
 
-#include "sim/memory/memory_clock.hpp"
+#include "base/progress.hpp"
+#include "chip/memory_clock.hpp"
 #include "sim/snapshot.hpp"
 #include "streams/counts.hpp"
 #include "streams/edge_streams.hpp"
 
 namespace systolic {
-
-/// Products really made: padding and absent entries make none.
-struct MacCounts {
-  Index total = 0;
-  Index with_zero_operand = 0;  ///< One operand or both equal the semiring's zero.
-
-  MacCounts& operator+=(MacCounts other) {
-    total += other.total;
-    with_zero_operand += other.with_zero_operand;
-    return *this;
-  }
-  bool operator==(const MacCounts&) const = default;
-};
-
-struct Counts {
-  TickCounts ticks;
-  SramCounts sram;
-  MacCounts macs;
-
-  /// Throws an InputError if a sum leaves 64 bits.
-  Counts& operator+=(const Counts& other);
-  bool operator==(const Counts&) const = default;
-};
-
-/// Told now and then what share of the work is done, always on the thread that asked for it.
-using Progress = std::function<void(double)>;
 
 struct EngineOptions {
   int threads = 1;

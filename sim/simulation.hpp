@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "base/stopwatch.hpp"
 #include "sim/checks/lockstep.hpp"
 #include "sim/observer.hpp"
-#include "sim/stopwatch.hpp"
 
 namespace systolic {
 

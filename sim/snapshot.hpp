@@ -7,19 +7,6 @@
 
 namespace systolic {
 
-/// From `begin` up to but not including `end`.
-struct Range {
-  Index begin = 0;
-  Index end = 0;
-
-  Index size() const { return std::max<Index>(end - begin, 0); }
-  bool contains(Index value) const { return value >= begin && value < end; }
-  Range within(Range other) const {
-    return {std::max(begin, other.begin), std::min(end, other.end)};
-  }
-  bool operator==(const Range&) const = default;
-};
-
 /// A rectangle of PEs.
 struct PeWindow {
   Range rows;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/checked.hpp"
+
 namespace systolic {
 namespace {
 
@@ -59,6 +61,22 @@ void add_fold_in_flight(EdgeTraffic& traffic, const Schedule& schedule, Index in
 }
 
 }  // namespace
+
+Counts& Counts::operator+=(const Counts& other) {
+  const auto add = [](Index& count, Index more) { count = checked_sum(count, more); };
+  checked_sum(ticks.total(), other.ticks.total());
+  add(ticks.load, other.ticks.load);
+  add(ticks.compute, other.ticks.compute);
+  add(ticks.drain, other.ticks.drain);
+  add(ticks.stall, other.ticks.stall);
+  add(sram.a_reads, other.sram.a_reads);
+  add(sram.b_reads, other.sram.b_reads);
+  add(sram.c_writes, other.sram.c_writes);
+  add(sram.c_reads, other.sram.c_reads);
+  add(macs.total, other.macs.total);
+  add(macs.with_zero_operand, other.macs.with_zero_operand);
+  return *this;
+}
 
 TickCounts count_ticks(const Schedule& schedule, Index tick) {
   TickCounts counts;

@@ -26,6 +26,29 @@ struct SramCounts {
   bool operator==(const SramCounts&) const = default;
 };
 
+/// Products really made: padding and absent entries make none.
+struct MacCounts {
+  Index total = 0;
+  Index with_zero_operand = 0;  ///< One operand or both equal the semiring's zero.
+
+  MacCounts& operator+=(MacCounts other) {
+    total += other.total;
+    with_zero_operand += other.with_zero_operand;
+    return *this;
+  }
+  bool operator==(const MacCounts&) const = default;
+};
+
+struct Counts {
+  TickCounts ticks;
+  SramCounts sram;
+  MacCounts macs;
+
+  /// Throws an InputError if a sum leaves 64 bits.
+  Counts& operator+=(const Counts& other);
+  bool operator==(const Counts&) const = default;
+};
+
 /// The counts of ticks 1 to `tick`, which is at most the schedule's total.
 TickCounts count_ticks(const Schedule& schedule, Index tick);
 SramCounts count_sram(const Schedule& schedule, Index tick);

@@ -1,6 +1,6 @@
 #include "streams/edge_streams.hpp"
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 
 namespace systolic {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 
 namespace systolic {
 namespace {
@@ -18,7 +18,7 @@ void validate_size(ArraySize size) {
     return;
   }
   throw InputError(fmt::format(
-      "an array cannot be {}x{}; give it from 1 to {} rows and columns, as in --array 32x32",
+      "an array cannot be {}x{}; give it from 1 to {} rows and columns, as in ‹array=32x32›",
       size.rows, size.cols, kMaxArraySide));
 }
 
@@ -35,7 +35,7 @@ ArraySize ArraySize::parse(std::string_view text) {
     return {*rows, *cols};
   }
   const Index side = std::max<Index>(parse_side(text).value_or(32), 1);
-  throw InputError(fmt::format("{} is not an array size; write ROWSxCOLS, as in --array {}x{}",
+  throw InputError(fmt::format("{} is not an array size; write ROWSxCOLS, as in ‹array={}x{}›",
                                quote(text), side, side));
 }
 
@@ -43,8 +43,8 @@ void Hardware::validate() const {
   if (array) validate_size(*array);
   if (readout == Readout::kShift && dataflow != Dataflow::kOutputStationary) {
     throw InputError(fmt::format(
-        "--readout shift is for --dataflow os: under {} sums already leave through the south "
-        "edge; use --dataflow os or --readout parallel",
+        "‹readout=shift› is for ‹dataflow=os›: under {} sums already leave through the south "
+        "edge; use ‹dataflow=os› or ‹readout=parallel›",
         kDataflowNames[dataflow]));
   }
 }

@@ -10,9 +10,15 @@ target_compile_definitions(test_support PUBLIC SYSTOLIC_SOURCE_DIR="${PROJECT_SO
   POCL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")
 systolic_warnings(test_support)
 
-# systolic_tests(NAME SOURCES file... LIBRARIES target...) makes the program NAME_tests.
+# systolic_tests(NAME LIBRARIES target...) makes the program NAME_tests of the sources in the folder
+# NAME, unless SOURCES lists others.
 function(systolic_tests name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  if(NOT ARG_SOURCES)
+    set(folder ${PROJECT_SOURCE_DIR}/tests/${name})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder})
+    file(GLOB ARG_SOURCES ${folder}/*.cpp)
+  endif()
   add_executable(${name}_tests ${ARG_SOURCES})
   target_link_libraries(${name}_tests PRIVATE test_support ${ARG_LIBRARIES})
   systolic_warnings(${name}_tests)
@@ -26,28 +32,18 @@ systolic_warnings(engine_cases)
 
 find_library(GRAPHBLAS_LIBRARY graphblas REQUIRED)
 
-systolic_tests(matrix SOURCES
-  matrix/formats_test.cpp matrix/numbers_test.cpp matrix/output_file_test.cpp matrix/text_test.cpp)
-systolic_tests(pe SOURCES pe/semiring_test.cpp)
-systolic_tests(streams SOURCES streams/schedule_test.cpp LIBRARIES engine_cases)
-systolic_tests(sim
-  SOURCES sim/checks_test.cpp sim/lockstep_test.cpp sim/products_test.cpp sim/traces_test.cpp
-  LIBRARIES engine_cases systolic::workloads hwy::hwy nlohmann_json::nlohmann_json)
+systolic_tests(matrix)
+systolic_tests(pe)
+systolic_tests(streams LIBRARIES engine_cases)
+systolic_tests(sim LIBRARIES engine_cases systolic::workloads hwy::hwy nlohmann_json::nlohmann_json)
 target_compile_definitions(sim_tests PRIVATE "${SYSTOLIC_SIMD_TARGETS}")
-systolic_tests(memory
-  SOURCES memory/laws_test.cpp memory/stalls_test.cpp memory/tick_by_tick.cpp
-  LIBRARIES engine_cases systolic::workloads)
+systolic_tests(memory LIBRARIES engine_cases systolic::workloads)
 add_subdirectory(rtl)
-systolic_tests(workloads
-  SOURCES workloads/compare_test.cpp workloads/graph_test.cpp workloads/graphblas_test.cpp
-    workloads/energy_test.cpp workloads/network_test.cpp workloads/sweep_test.cpp
-  LIBRARIES engine_cases systolic::report ${GRAPHBLAS_LIBRARY})
-systolic_tests(cli
-  SOURCES cli/commands_test.cpp cli/memory_test.cpp cli/multiply_test.cpp cli/network_test.cpp
-    cli/opencl_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
+systolic_tests(workloads LIBRARIES engine_cases systolic::report ${GRAPHBLAS_LIBRARY})
+systolic_tests(cli LIBRARIES nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests systolic-sim)
 target_compile_definitions(cli_tests PRIVATE SYSTOLIC_PROGRAM="$<TARGET_FILE:systolic-sim>")
+systolic_tests(lists LIBRARIES systolic::workloads)
 add_subdirectory(gpu)
 add_subdirectory(open)
 add_subdirectory(page)

@@ -1,27 +1,6 @@
-systolic_library(workloads
-  compare.cpp
-  engines.cpp
-  messages.cpp
-  opencl_setup.cpp
-  operands.cpp
-  product.cpp
-  toolkit_job.cpp
-  traces.cpp
-  write_back.cpp
-  graph/algorithms.cpp
-  graph/graph.cpp
-  graph/graph_job.cpp
-  graph/product_series.cpp
-  graph/routes.cpp
-  machine/config.cpp
-  machine/cost.cpp
-  machine/energy.cpp
-  machine/settings.cpp
-  network/layer.cpp
-  network/layer_values.cpp
-  network/network.cpp
-  sweep/design_space.cpp
-  sweep/sweep.cpp)
+systolic_library(workloads)
 target_link_libraries(systolic_workloads PUBLIC systolic::gpu systolic::sim PRIVATE systolic::rtl)
-add_subdirectory(formats)
-add_subdirectory(recording)
+
+set(networks bert-block gpt2-block mobilenet resnet18 resnet50)
+list(TRANSFORM networks REPLACE ".+" "${PROJECT_SOURCE_DIR}/networks/\\0.csv")
+systolic_embed(systolic_workloads systolic shipped_network_files ${networks})

@@ -2,7 +2,7 @@
 
 #include "bench/harness.hpp"
 #include "matrix/random_matrix.hpp"
-#include "workloads/engines.hpp"
+#include "workloads/run/engines.hpp"
 
 namespace systolic::bench {
 

@@ -9,8 +9,8 @@
 #include <cmath>
 #include <sstream>
 
+#include "base/error.hpp"
 #include "bench/harness.hpp"
-#include "matrix/error.hpp"
 
 namespace systolic::bench {
 

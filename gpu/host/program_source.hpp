@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
+#include "base/embedded_file.hpp"
 #include "gpu/kernel_choice.hpp"
-#include "matrix/embedded_file.hpp"
 #include "pe/semiring.hpp"
 
 namespace systolic::gpu {

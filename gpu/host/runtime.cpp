@@ -7,7 +7,7 @@
 #include <chrono>
 #include <utility>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 
 namespace systolic::gpu {
 namespace {
@@ -49,7 +49,7 @@ void check(cl_int status, std::string_view action) {
     case CL_INVALID_BUFFER_SIZE:
       throw RunError(
           fmt::format("the OpenCL device ran out of memory while {} (error {}); use smaller "
-                      "chunks (--chunk-bytes), a smaller problem or another device",
+                      "chunks (‹chunk-bytes›), a smaller problem or another device",
                       action, status));
     default:
       throw RunError(

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "gpu/host/chunks.hpp"
 #include "gpu/host/program_source.hpp"
 #include "gpu/toolkit.hpp"
 #include "gpu/toolkit/scaled_matrix.hpp"
-#include "matrix/error.hpp"
 #include "matrix/number_format.hpp"
 
 namespace systolic::gpu {

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "gpu/host/chunks.hpp"
 #include "gpu/host/program_source.hpp"
 #include "gpu/toolkit.hpp"
-#include "matrix/error.hpp"
 
 namespace systolic::gpu {
 namespace {

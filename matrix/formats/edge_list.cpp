@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "matrix/formats/sparse_entry.hpp"
 #include "matrix/formats/text_layout.hpp"
 
@@ -154,7 +154,7 @@ class EdgeList final : public MatrixFile {
           edge == Element{0, 1} && weight == "2") {
         notes_.push_back(lines_.name() +
                          ": the first row, 0,1,2, is read as an edge; if it numbers the columns, "
-                         "say --header yes");
+                         "say ‹header=yes›");
       }
       visit(edge, weight, rows.weight + 1);
     }

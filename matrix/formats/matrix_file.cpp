@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "matrix/formats/matrix_market.hpp"
 #include "matrix/formats/npy.hpp"
 #include "matrix/formats/text_matrix.hpp"

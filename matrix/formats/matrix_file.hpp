@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "matrix/formats/line_reader.hpp"
+#include "base/line_reader.hpp"
+#include "base/output_file.hpp"
 #include "matrix/matrix.hpp"
 #include "matrix/number_parse.hpp"
-#include "matrix/output_file.hpp"
 
 namespace systolic {
 

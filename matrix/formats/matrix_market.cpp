@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "matrix/error.hpp"
-#include "matrix/formats/cells.hpp"
+#include "base/cells.hpp"
+#include "base/error.hpp"
 #include "matrix/formats/sparse_entry.hpp"
 #include "matrix/number_format.hpp"
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <utility>
 
-#include "matrix/error.hpp"
-#include "matrix/formats/cells.hpp"
+#include "base/cells.hpp"
+#include "base/error.hpp"
 #include "matrix/number_format.hpp"
 
 namespace systolic {

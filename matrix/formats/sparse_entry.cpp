@@ -12,7 +12,7 @@ void store_entry(Matrix& matrix, Element at, std::string_view value, const ReadR
     word = rules.combine ? rules.combine(matrix.word(at), *word) : std::nullopt;
     if (!word) {
       lines.fail(0, fmt::format("this entry repeats an earlier one, and the two cannot be "
-                                "combined in {}; remove one or choose a wider --dtype",
+                                "combined in {}; remove one or choose a wider ‹dtype›",
                                 kDTypeNames[matrix.dtype()]));
     }
   }

@@ -7,7 +7,7 @@
 #include <deque>
 #include <map>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 
 namespace systolic {
 namespace {
@@ -159,7 +159,7 @@ class LayoutDetector {
     layout_.first_line = rows_.front().line;
     layout_.cols = row_width() - layout_.skipped_cells();
     if (layout_.cols < 1) {
-      lines_.fail_at(layout_.first_line, 0, "the row has a label and no values; try --labels no");
+      lines_.fail_at(layout_.first_line, 0, "the row has a label and no values; try ‹labels=no›");
     }
     return layout_;
   }
@@ -222,7 +222,7 @@ class LayoutDetector {
     if (rows > 1 && (counts_up(0, rows, cell_at) || counts_up(1, rows, cell_at))) {
       lines_.fail_at(rows_.front().line, 1,
                      "the first column counts the rows and has no heading, so it may be labels or "
-                     "data; say --labels yes or --labels no");
+                     "data; say ‹labels=yes› or ‹labels=no›");
     }
     return false;
   }
@@ -244,7 +244,7 @@ class LayoutDetector {
     }
     lines_.fail_at(row.line, 1,
                    fmt::format("the first row counts {}, {}, ..., so it may be a header or data; "
-                               "say --header yes or --header no",
+                               "say ‹header=yes› or ‹header=no›",
                                first, first + 1));
   }
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "matrix/formats/cells.hpp"
-#include "matrix/formats/line_reader.hpp"
+#include "base/cells.hpp"
+#include "base/line_reader.hpp"
 #include "matrix/formats/matrix_file.hpp"
 
 namespace systolic {

@@ -1,6 +1,7 @@
 #include "matrix/formats/text_matrix.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -69,10 +70,10 @@ class TextMatrix final : public MatrixFile {
     if (!skipped.empty()) notes.push_back(fmt::format("skipped {}", fmt::join(skipped, " and ")));
     if (layout_.may_have_header)
       notes.emplace_back(
-          "the first row is read as data; if it numbers the columns, say --header yes");
+          "the first row is read as data; if it numbers the columns, say ‹header=yes›");
     if (point_may_group_)
       notes.emplace_back(
-          "points are read as decimal marks; if they group thousands, say --decimal comma");
+          "points are read as decimal marks; if they group thousands, say ‹decimal=comma›");
     for (std::string& note : notes) note.insert(0, lines_.name() + ": ");
     return notes;
   }
@@ -151,7 +152,7 @@ class TextMatrix final : public MatrixFile {
       const bool may_be_thousands = layout_.separator != ';' && groups_thousands(text, ',');
       if (has_thousands || may_be_thousands) refuse_ambiguous_marks(col);
     } else if (has_thousands && !groups_thousands(text, thousands)) {
-      lines_.fail(column_of(col), fmt::format("{} is not a number under --decimal {}", quote(text),
+      lines_.fail(column_of(col), fmt::format("{} is not a number under ‹decimal={}›", quote(text),
                                               comma_is_decimal ? "comma" : "point"));
     }
     scratch_ = text;
@@ -162,8 +163,8 @@ class TextMatrix final : public MatrixFile {
 
   [[noreturn]] void refuse_ambiguous_marks(Index col) const {
     lines_.fail(column_of(col),
-                fmt::format("in {} a mark may stand for decimals or for thousands; say --decimal "
-                            "comma or --decimal point",
+                fmt::format("in {} a mark may stand for decimals or for thousands; say "
+                            "‹decimal=comma› or ‹decimal=point›",
                             quote(cells_[col].text)));
   }
 
@@ -173,15 +174,15 @@ class TextMatrix final : public MatrixFile {
       matrix.set_word(at, *word);
     } else if (text.empty()) {
       lines_.fail(column_of(at.col),
-                  "the cell is empty; fill it, or say --empty 0 or --empty absent");
+                  "the cell is empty; fill it, or say ‹empty=0› or ‹empty=absent›");
     } else if (text == "absent" && cells_[at.col].text.empty()) {
       matrix.set_word(at, 0);
       matrix.set_present(at, false);
     } else {
       std::string cause = explain_refusal(text, rules);
       if (classify_number(text) == NumberKind::kNotANumber) {
-        if (at.row == 0) cause += " (if this row is a header, say --header yes)";
-        if (at.col == 0) cause += " (if this column holds labels, say --labels yes)";
+        if (at.row == 0) cause += " (if this row is a header, say ‹header=yes›)";
+        if (at.col == 0) cause += " (if this column holds labels, say ‹labels=yes›)";
       }
       lines_.fail(column_of(at.col), cause);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matrix/formats/line_reader.hpp"
+#include "base/line_reader.hpp"
 #include "matrix/formats/matrix_file.hpp"
 
 namespace systolic {

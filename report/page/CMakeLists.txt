@@ -1,6 +1,3 @@
-target_sources(systolic_report PRIVATE
-  document.cpp matrix_data.cpp overview_data.cpp page.cpp recording_data.cpp selection.cpp
-  value_table.cpp)
 # These files only move data about, and nlohmann's templates are slow to optimise.
 set_source_files_properties(overview_data.cpp page.cpp
   TARGET_DIRECTORY systolic_report PROPERTIES COMPILE_OPTIONS -O1)

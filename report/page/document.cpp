@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "matrix/embedded_file.hpp"
+#include "base/embedded_file.hpp"
 
 namespace systolic::page {
 

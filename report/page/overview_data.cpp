@@ -1,7 +1,7 @@
 #include "report/page/overview_data.hpp"
 
-#include "sim/memory/memory_clock.hpp"
-#include "workloads/recording/activity.hpp"
+#include "chip/memory_clock.hpp"
+#include "workloads/product/activity.hpp"
 
 namespace systolic::page {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/page/value_table.hpp"
-#include "workloads/product.hpp"
+#include "workloads/product/product.hpp"
 
 namespace systolic::page {
 

@@ -98,7 +98,7 @@ std::string html_page(const Problem& problem, const ProductResult& result,
   return end_page(data);
 }
 
-std::string html_page(const Problem& problem, const Comparison& comparison,
+std::string html_page(const Problem& problem, const CompareResult& comparison,
                       std::string_view source) {
   Json data = begin_page("compare", source, json_report(problem, comparison));
   warn_of_overflow(data, problem, comparison.overflow);
@@ -108,7 +108,7 @@ std::string html_page(const Problem& problem, const Comparison& comparison,
   return end_page(data);
 }
 
-std::string html_page(const GraphJob& job, const GraphResult& result, std::string_view source) {
+std::string html_page(const GraphOptions& job, const GraphResult& result, std::string_view source) {
   Json data = begin_page("graph", source, json_report(job, result));
   warn_of_checks(data, result.totals.checks);
   if (result.totals.overflow && result.totals.semiring) {

@@ -10,9 +10,9 @@
 #include <string>
 #include <string_view>
 
-#include "workloads/compare.hpp"
-#include "workloads/graph/graph_job.hpp"
-#include "workloads/product.hpp"
+#include "workloads/compare/compare.hpp"
+#include "workloads/graph/run_graph.hpp"
+#include "workloads/product/product.hpp"
 #include "workloads/sweep/sweep.hpp"
 
 namespace systolic {
@@ -20,9 +20,10 @@ namespace systolic {
 /// Without a recording the page has totals, charts and matrices, and no array to step through.
 std::string html_page(const Problem& problem, const ProductResult& result,
                       const Recording* recording = nullptr, std::string_view source = {});
-std::string html_page(const Problem& problem, const Comparison& comparison,
+std::string html_page(const Problem& problem, const CompareResult& comparison,
                       std::string_view source = {});
-std::string html_page(const GraphJob& job, const GraphResult& result, std::string_view source = {});
+std::string html_page(const GraphOptions& job, const GraphResult& result,
+                      std::string_view source = {});
 std::string html_page(const NetworkResult& result, std::string_view source = {});
 std::string html_page(const SweepResult& result, std::string_view source = {});
 

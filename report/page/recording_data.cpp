@@ -1,6 +1,6 @@
 #include "report/page/recording_data.hpp"
 
-#include "workloads/recording/activity.hpp"
+#include "workloads/product/activity.hpp"
 
 namespace systolic::page {
 namespace {

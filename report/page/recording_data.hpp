@@ -2,7 +2,7 @@
 
 #include "report/page/matrix_data.hpp"
 #include "streams/edge_streams.hpp"
-#include "workloads/recording/recording.hpp"
+#include "workloads/product/recording.hpp"
 
 namespace systolic::page {
 

@@ -7,9 +7,9 @@
 
 #include <Eigen/Core>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
+#include "base/stopwatch.hpp"
 #include "matrix/number_format.hpp"
-#include "sim/stopwatch.hpp"
 
 namespace systolic {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "pe/register_table.hpp"
 
 namespace systolic {
@@ -17,7 +17,7 @@ void GridLimit::check(ArraySize array) const {
   if (allows(array)) return;
   throw InputError(fmt::format(
       "a {}x{} array is beyond the {} engine, which builds up to {} PEs ({}x{}) in up to {} rows; "
-      "fold the problem with a smaller --array, or use --engine fast",
+      "fold the problem with a smaller ‹array›, or use ‹engine=fast›",
       array.rows, array.cols, engine, side * side, side, side, kMaxRows));
 }
 

@@ -1,8 +1,8 @@
 #include "sim/fast/mac_counter.hpp"
 
+#include "base/parallel.hpp"
 #include "sim/fast/count_kernels.hpp"
 #include "sim/fast/wavefront.hpp"
-#include "sim/parallel.hpp"
 
 namespace systolic::fast {
 namespace {

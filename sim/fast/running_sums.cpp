@@ -1,6 +1,6 @@
 #include "sim/fast/running_sums.hpp"
 
-#include "sim/parallel.hpp"
+#include "base/parallel.hpp"
 
 namespace systolic::fast {
 namespace {

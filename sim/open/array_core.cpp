@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 
 namespace systolic::open_detail {
 

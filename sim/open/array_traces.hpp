@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "matrix/output_file.hpp"
+#include "base/output_file.hpp"
 #include "sim/open/blueprint.hpp"
 
 namespace systolic::open_detail {

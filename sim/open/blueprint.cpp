@@ -6,7 +6,7 @@
 #include <cctype>
 #include <set>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "sim/trace/event_writer.hpp"
 
 namespace systolic::open_detail {

@@ -14,7 +14,7 @@
 
 #include <concepts>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "sim/open/array_core.hpp"
 #include "sim/open/records.hpp"
 

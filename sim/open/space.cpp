@@ -1,10 +1,11 @@
 #include "sim/open/space.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "sim/systemc/systemc_engine.hpp"
 
 namespace systolic {

@@ -1,11 +1,12 @@
 #include "sim/open/wiring.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 
 namespace systolic::open_detail {
 namespace {

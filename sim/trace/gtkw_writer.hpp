@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matrix/output_file.hpp"
+#include "base/output_file.hpp"
 #include "sim/observer.hpp"
 #include "streams/edge_streams.hpp"
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "base/output_file.hpp"
 #include "matrix/matrix.hpp"
-#include "matrix/output_file.hpp"
 #include "sim/trace/vcd_signal.hpp"
 
 namespace systolic {

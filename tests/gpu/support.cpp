@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "matrix/number_format.hpp"
 
 namespace systolic::test {

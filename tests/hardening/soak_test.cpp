@@ -4,12 +4,12 @@
 
 #include <cstdlib>
 
+#include "chip/memory_model.hpp"
 #include "gpu/product.hpp"
 #include "sim/checks/eigen_check.hpp"
 #include "sim/checks/lockstep.hpp"
-#include "sim/memory/memory_model.hpp"
 #include "tests/support/engine_cases.hpp"
-#include "workloads/engines.hpp"
+#include "workloads/run/engines.hpp"
 
 namespace systolic::test {
 namespace {

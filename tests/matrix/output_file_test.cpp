@@ -1,6 +1,6 @@
-#include "matrix/output_file.hpp"
+#include "base/output_file.hpp"
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace systolic::test {

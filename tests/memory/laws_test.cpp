@@ -1,5 +1,5 @@
-#include "sim/memory/memory_clock.hpp"
-#include "sim/memory/memory_model.hpp"
+#include "chip/memory_clock.hpp"
+#include "chip/memory_model.hpp"
 #include "tests/memory/tick_by_tick.hpp"
 #include "tests/support/engine_cases.hpp"
 #include "tests/support/property.hpp"

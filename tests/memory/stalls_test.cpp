@@ -1,7 +1,7 @@
-#include "sim/memory/memory_model.hpp"
+#include "chip/memory_model.hpp"
 #include "tests/support/engine_cases.hpp"
 #include "tests/support/property.hpp"
-#include "workloads/product.hpp"
+#include "workloads/product/product.hpp"
 
 namespace systolic::test {
 namespace {

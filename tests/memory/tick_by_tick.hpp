@@ -2,7 +2,7 @@
 
 // The policy of docs/memory.md, run a tick at a time. It shares nothing with sim/memory.
 
-#include "sim/memory/memory_system.hpp"
+#include "chip/memory_system.hpp"
 #include "streams/schedule.hpp"
 
 namespace systolic::test {

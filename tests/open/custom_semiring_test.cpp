@@ -2,8 +2,8 @@
 
 #include "pe/laws.hpp"
 #include "tests/support/engine_cases.hpp"
-#include "workloads/operands.hpp"
-#include "workloads/product.hpp"
+#include "workloads/product/operands.hpp"
+#include "workloads/product/product.hpp"
 
 namespace systolic::test {
 namespace {

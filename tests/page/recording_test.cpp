@@ -1,10 +1,10 @@
-#include "workloads/recording/recording.hpp"
+#include "workloads/product/recording.hpp"
 
+#include "chip/memory_model.hpp"
 #include "report/page/page.hpp"
 #include "sim/fast/fast_engine.hpp"
-#include "sim/memory/memory_model.hpp"
 #include "tests/support/engine_cases.hpp"
-#include "workloads/recording/activity.hpp"
+#include "workloads/product/activity.hpp"
 
 namespace systolic::test {
 namespace {

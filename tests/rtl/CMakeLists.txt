@@ -1,4 +1,4 @@
-systolic_tests(rtl SOURCES emit_test.cpp lockstep_test.cpp LIBRARIES systolic::rtl engine_cases)
+systolic_tests(rtl LIBRARIES systolic::rtl engine_cases)
 
 set(hdl ${PROJECT_SOURCE_DIR}/rtl/hdl)
 set(parts ${hdl}/systolic_pkg.sv ${hdl}/systolic_mac.sv ${hdl}/systolic_pe.sv

@@ -4,7 +4,7 @@
 #include <map>
 #include <sstream>
 
-#include "matrix/formats/cells.hpp"
+#include "base/cells.hpp"
 #include "tests/support/helpers.hpp"
 
 namespace systolic::test {

@@ -5,9 +5,9 @@
 
 #include <set>
 
-#include "report/scalesim/job.hpp"
-#include "report/scalesim/trace_files.hpp"
 #include "tests/scalesim/tables.hpp"
+#include "workloads/scalesim/scalesim.hpp"
+#include "workloads/scalesim/trace_files.hpp"
 
 namespace systolic::test {
 namespace {
@@ -88,10 +88,10 @@ TEST(ScalesimTraces, AgreeWithTheReports) {
                       4 + up_to(8), 4 + up_to(8), up_to(3), up_to(3), up_to(8), up_to(12), up_to(3),
                       up_to(3) - 1, up_to(2), up_to(2));
     SCOPED_TRACE(layer + "\n" + config.text());
-    const scalesim::Job job{
+    const scalesim::ScalesimOptions job{
         folder.write("c.cfg", config.text()), folder.write("t.csv", layer), {}, folder.path()};
     OutputFile printed("/dev/null");
-    run_job(job, printed);
+    run_scalesim(job, printed);
 
     const auto report = reports_in(folder.path() / "run").at(0);
     const auto traces = folder.path() / "run/layer0";

@@ -6,7 +6,7 @@
 
 #include "matrix/random_matrix.hpp"
 #include "tests/support/engine_cases.hpp"
-#include "workloads/engines.hpp"
+#include "workloads/run/engines.hpp"
 
 namespace systolic::test {
 namespace {

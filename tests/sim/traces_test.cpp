@@ -8,7 +8,7 @@
 #include "sim/trace/vcd_writer.hpp"
 #include "tests/support/engine_cases.hpp"
 #include "tests/support/vcd_reader.hpp"
-#include "workloads/product.hpp"
+#include "workloads/product/product.hpp"
 
 namespace systolic::test {
 namespace {

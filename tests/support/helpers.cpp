@@ -7,8 +7,9 @@
 #include <fstream>
 #include <sstream>
 
-#include "matrix/error.hpp"
-#include "matrix/formats/cells.hpp"
+#include "base/cells.hpp"
+#include "base/error.hpp"
+#include "base/setting_names.hpp"
 #include "matrix/number_format.hpp"
 #include "matrix/random_matrix.hpp"
 
@@ -81,7 +82,7 @@ std::string input_error_of(const std::function<void()>& action) {
   try {
     action();
   } catch (const InputError& error) {
-    return error.what();
+    return spell_settings(error.what(), as_flag);
   }
   return "no error";
 }

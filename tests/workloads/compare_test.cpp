@@ -16,7 +16,7 @@ TEST(Compare, FindsTheSmallestArrayThatIsQuickEnough) {
 
 TEST(Compare, ShowsADisagreementAndKeepsReasonsAsText) {
   const Problem problem = problem_of("1,2", "3/4");
-  Comparison comparison{*run_product(problem).array, 500};
+  CompareResult comparison{*run_product(problem).array, 500};
   comparison.backends = {{"fast"}, {"rtl", "it is \"odd\", very"}};
   EXPECT_TRUE(comparison.all_agree());
   comparison.backends.push_back({"eigen", std::nullopt, "C[0][0] differs", 0.5});

@@ -1,7 +1,7 @@
+#include "chip/cost.hpp"
 #include "sim/fast/fast_engine.hpp"
 #include "tests/support/engine_cases.hpp"
-#include "workloads/machine/cost.hpp"
-#include "workloads/product.hpp"
+#include "workloads/product/product.hpp"
 
 namespace systolic::test {
 namespace {

@@ -1,13 +1,14 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 #include <numeric>
 #include <queue>
 #include <set>
 
-#include "matrix/formats/cells.hpp"
+#include "base/cells.hpp"
 #include "tests/support/engine_cases.hpp"
-#include "workloads/graph/graph_job.hpp"
+#include "workloads/graph/run_graph.hpp"
 
 namespace systolic::test {
 namespace {
@@ -26,15 +27,15 @@ std::vector<double> numbers_in(const GraphResult& result) {
 
 class Graphs : public testing::Test {
  protected:
-  GraphResult run(std::string lines, GraphJob job, const std::string& name = "g.txt") {
+  GraphResult run(std::string lines, GraphOptions job, const std::string& name = "g.txt") {
     std::ranges::replace(lines, '/', '\n');
     job.graph.path = folder.write(name, lines);
     const auto keep = [this](const std::string& text) { said += text; };
-    return run_graph_job(job, {keep, keep});
+    return run_graph(job, {keep, keep});
   }
 
   /// The values as text, or the error's message.
-  std::string answer(const std::string& lines, const GraphJob& job,
+  std::string answer(const std::string& lines, const GraphOptions& job,
                      const std::string& name = "g.txt") {
     std::string text;
     const std::string error = input_error_of([&] {
@@ -216,7 +217,7 @@ class PublicGraphs : public testing::Test {
 
   GraphResult run(GraphAlgorithm algorithm, const std::string& file,
                   std::optional<Index> source = {}) const {
-    return run_graph_job(
+    return run_graph(
         {algorithm, {folder_ / file}, source, std::nullopt, {.checks = std::vector<Check>{}}});
   }
 

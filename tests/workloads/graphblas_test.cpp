@@ -2,7 +2,7 @@
 
 #include "matrix/number_format.hpp"
 #include "tests/support/engine_cases.hpp"
-#include "workloads/product.hpp"
+#include "workloads/product/product.hpp"
 
 extern "C" {
 #include <GraphBLAS.h>

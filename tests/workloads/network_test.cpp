@@ -2,13 +2,13 @@
 
 #include <set>
 
+#include "chip/config/settings.hpp"
+#include "chip/memory_model.hpp"
 #include "sim/checks/direct_convolution.hpp"
-#include "sim/memory/memory_model.hpp"
 #include "tests/support/engine_cases.hpp"
 #include "tests/support/property.hpp"
-#include "workloads/formats/layer_list.hpp"
-#include "workloads/machine/settings.hpp"
 #include "workloads/network/layer_values.hpp"
+#include "workloads/network/list/layer_list.hpp"
 
 namespace systolic::test {
 namespace {

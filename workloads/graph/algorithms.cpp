@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "workloads/graph/routes.hpp"
 
 namespace systolic {
@@ -72,7 +72,7 @@ Matrix close_pattern(const Graph& graph, bool both_ways, DType dtype, ProductSer
 
 Semiring weighted(const Graph& graph, OperatorPair operators) {
   if (graph.weights.dtype() == DType::kBool) {
-    throw InputError("bool cannot hold a path's value; choose a numeric --dtype");
+    throw InputError("bool cannot hold a path's value; choose a numeric ‹dtype›");
   }
   return {operators, graph.weights.dtype()};
 }
@@ -164,7 +164,7 @@ Matrix component_labels(const Graph& graph, bool strong, DType dtype, ProductSer
 }
 
 Index count_triangles(const Graph& graph, DType dtype, ProductSeries& series) {
-  if (dtype == DType::kBool) throw InputError("bool cannot count; choose a numeric --dtype");
+  if (dtype == DType::kBool) throw InputError("bool cannot count; choose a numeric ‹dtype›");
   // With edges only from higher to lower vertices, a triangle is one two-edge path beside an edge.
   const auto descends = [&](Index from, Index to) {
     return to < from && (graph.has_edge(from, to) || graph.has_edge(to, from));

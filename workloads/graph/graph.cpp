@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "matrix/formats/edge_list.hpp"
 #include "matrix/formats/text_matrix.hpp"
-#include "workloads/operands.hpp"
+#include "workloads/product/operands.hpp"
 
 namespace systolic {
 namespace {
@@ -23,8 +23,8 @@ GraphLayout guess_layout(LineReader& lines, const GraphSource& source, const Mes
   if (likeness == EdgeListLikeness::kNo) return GraphLayout::kMatrix;
   const bool as_edges = likeness == EdgeListLikeness::kSquareWithSpaces;
   messages.warn(
-      fmt::format("{} could be an edge list or a matrix, and is read as {}; say --format edges or "
-                  "--format matrix",
+      fmt::format("{} could be an edge list or a matrix, and is read as {}; say ‹format=edges› or "
+                  "‹format=matrix›",
                   lines.name(), as_edges ? "an edge list" : "a matrix"));
   return as_edges ? GraphLayout::kEdges : GraphLayout::kMatrix;
 }
@@ -81,7 +81,7 @@ void remove_non_edges(Graph& graph, const GraphSource& source, Operator keep,
   const bool keeps_zeros = source.zeros_are_edges.value_or(!is_dense || has_infinity);
   if (has_zero && !keeps_zeros && !source.zeros_are_edges) {
     messages.note(fmt::format(
-        "{} has no inf, so 0 is taken for no edge; say --zero-edges yes to keep zeros as edges",
+        "{} has no inf, so 0 is taken for no edge; say ‹zero-edges=yes› to keep zeros as edges",
         name));
   }
   // An edge that is listed with infinite width is a real one; one of infinite length is not.

@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <optional>
 
+#include "base/messages.hpp"
 #include "matrix/formats/matrix_file.hpp"
 #include "matrix/number_format.hpp"
 #include "pe/semiring.hpp"
-#include "workloads/messages.hpp"
 
 namespace systolic {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "matrix/number_format.hpp"
 
 namespace systolic {
@@ -17,7 +17,7 @@ Matrix narrowed(const Matrix& sums, const Semiring& semiring) {
     // The type's extreme values are taken: they stand for the infinities.
     if (!word || std::isinf(to_double(*word, semiring.operand_encoding())) !=
                      std::isinf(to_double(sum, semiring.sum_encoding()))) {
-      throw InputError(fmt::format("a path's value, {}, does not fit {}; choose a wider --dtype",
+      throw InputError(fmt::format("a path's value, {}, does not fit {}; choose a wider ‹dtype›",
                                    format_number(sum, semiring.sum_encoding()),
                                    kDTypeNames[semiring.dtype()]));
     }

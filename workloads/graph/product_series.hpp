@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "workloads/product.hpp"
+#include "workloads/product/product.hpp"
 
 namespace systolic {
 

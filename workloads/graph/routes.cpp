@@ -1,11 +1,12 @@
 #include "workloads/graph/routes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <queue>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 
 namespace systolic {
 namespace {
@@ -103,7 +104,7 @@ void refuse_negative_cycle(const Graph& graph, Index source, Index suspect) {
   if (cycle.empty()) {
     throw InputError(fmt::format(
         "the distance to vertex {} falls without end in {}, by a negative cycle that comes from "
-        "rounding or by a weight near -inf; use whole-number weights or a wider --dtype",
+        "rounding or by a weight near -inf; use whole-number weights or a wider ‹dtype›",
         suspect, kDTypeNames[graph.weights.dtype()]));
   }
   constexpr std::size_t kMostShown = 12;

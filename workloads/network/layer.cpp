@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "matrix/checked.hpp"
+#include "base/checked.hpp"
 
 namespace systolic {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "matrix/checked.hpp"
-#include "sim/memory/memory_model.hpp"
+#include "base/checked.hpp"
+#include "chip/memory_model.hpp"
 #include "workloads/network/layer_values.hpp"
 
 namespace systolic {
@@ -192,7 +192,7 @@ NetworkResult run_network(const std::vector<Layer>& layers, const NetworkOptions
   if (options.values) {
     run_values(result, messages);
   } else if (options.machine.energy.zero_operand_share < 1) {
-    messages.note("zero operands are counted only with --values, so every MAC is priced in full");
+    messages.note("zero operands are counted only with ‹values›, so every MAC is priced in full");
   }
   result.options.machine.progress = nullptr;
   return result;

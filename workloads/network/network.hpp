@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "workloads/machine/cost.hpp"
+#include "chip/cost.hpp"
 #include "workloads/network/layer.hpp"
-#include "workloads/product.hpp"
+#include "workloads/product/product.hpp"
 
 namespace systolic {
 

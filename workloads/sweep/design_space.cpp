@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "matrix/error.hpp"
-#include "matrix/formats/cells.hpp"
+#include "base/cells.hpp"
+#include "base/error.hpp"
+#include "chip/config/settings.hpp"
 #include "matrix/number_parse.hpp"
-#include "workloads/machine/settings.hpp"
 #include "workloads/network/network.hpp"
 
 namespace systolic {

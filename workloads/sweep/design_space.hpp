@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "workloads/machine/machine.hpp"
+#include "workloads/run/machine.hpp"
 
 namespace systolic {
 

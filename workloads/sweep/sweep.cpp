@@ -5,9 +5,9 @@
 #include <atomic>
 #include <numeric>
 
-#include "matrix/error.hpp"
-#include "sim/parallel.hpp"
-#include "sim/stopwatch.hpp"
+#include "base/error.hpp"
+#include "base/parallel.hpp"
+#include "base/stopwatch.hpp"
 
 namespace systolic {
 namespace {

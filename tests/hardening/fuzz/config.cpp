@@ -1,7 +1,7 @@
-// Needs: workloads/formats/config_file.cpp workloads/formats/ini_file.cpp
+// Needs: chip/config/scalesim_config.cpp chip/config/ini_file.cpp
 
+#include "chip/config/scalesim_config.hpp"
 #include "tests/hardening/fuzz/support/checks.hpp"
-#include "workloads/formats/config_file.hpp"
 
 void systolic::fuzz::try_input(const std::string& bytes) {
   const IniFile file(InputFile("input", bytes));

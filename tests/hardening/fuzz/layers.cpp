@@ -1,9 +1,9 @@
-// Needs: workloads/formats/layer_*.cpp workloads/formats/csv_text.cpp workloads/network/layer.cpp
+// Needs: workloads/formats/layer_*.cpp base/csv_text.cpp workloads/network/layer.cpp
 // Needs: streams/convolution.cpp
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "tests/hardening/fuzz/support/checks.hpp"
-#include "workloads/formats/layer_list.hpp"
+#include "workloads/network/list/layer_list.hpp"
 
 void systolic::fuzz::try_input(const std::string& bytes) {
   const std::vector<Layer> layers = read_layer_list(InputFile("input", bytes));

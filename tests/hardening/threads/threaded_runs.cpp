@@ -5,9 +5,9 @@
 
 #include <latch>
 
+#include "base/parallel.hpp"
 #include "matrix/random_matrix.hpp"
 #include "sim/fast/fast_engine.hpp"
-#include "sim/parallel.hpp"
 
 namespace systolic {
 namespace {

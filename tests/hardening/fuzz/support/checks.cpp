@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "matrix/error.hpp"
+#include "base/error.hpp"
 #include "matrix/number_format.hpp"
 
 namespace systolic::fuzz {

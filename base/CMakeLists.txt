@@ -1,0 +1,2 @@
+systolic_library(base)
+target_link_libraries(systolic_base PRIVATE Threads::Threads)

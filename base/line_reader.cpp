@@ -1,0 +1,121 @@
+#include "base/line_reader.hpp"
+
+#include <fmt/format.h>
+#include <iconv.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+
+namespace systolic {
+namespace {
+
+// UTF-16 is converted whole, in memory.
+constexpr Index kMaxUtf16Bytes = Index{1} << 29;
+constexpr Index kChunkBytes = Index{1} << 18;
+
+/// Whether `count` bytes follow `offset` with no line end among them. It holds none of them.
+bool runs_on(InputFile& file, Index offset, Index count) {
+  if (file.size() - offset < count) return false;
+  for (Index done = 0; done < count; done += kChunkBytes) {
+    const std::string chunk = file.read(offset + done, std::min(kChunkBytes, count - done));
+    if (chunk.find('\n') != std::string::npos || chunk.find('\r') != std::string::npos)
+      return false;
+  }
+  return true;
+}
+
+/// Without a mark, UTF-16 still shows by the zero byte beside an ASCII character.
+const char* wide_encoding(std::string_view start) {
+  if (start.size() < 2) return nullptr;
+  if (start == "\xFF\xFE" || (start[0] != 0 && start[1] == 0)) return "UTF-16LE";
+  if (start == "\xFE\xFF" || (start[0] == 0 && start[1] != 0)) return "UTF-16BE";
+  return nullptr;
+}
+
+InputFile as_utf8(InputFile file) {
+  const char* const encoding = wide_encoding(file.read(0, 2));
+  if (encoding == nullptr) return file;
+  if (file.size() > kMaxUtf16Bytes) {
+    throw InputError(fmt::format("{} is over 512 MiB of UTF-16; save it as UTF-8", file.name()));
+  }
+  std::string wide = file.read(0, file.size());
+  std::string narrow(wide.size() / 2 * 3, '\0');
+  char* from = wide.data();
+  char* to = narrow.data();
+  std::size_t from_left = wide.size();
+  std::size_t to_left = narrow.size();
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+    iconv(converter, &from, &from_left, &to, &to_left);
+    iconv_close(converter);
+  }
+  if (from_left != 0) {
+    throw InputError(fmt::format("{} is broken UTF-16 at byte {}; save it as UTF-8", file.name(),
+                                 wide.size() - from_left));
+  }
+  narrow.resize(narrow.size() - to_left);
+  return {file.name(), std::move(narrow)};
+}
+
+}  // namespace
+
+LineReader::LineReader(InputFile file) : file_(as_utf8(std::move(file))) {
+  if (file_.read(0, 4096).find('\0') != std::string::npos) {
+    throw InputError(fmt::format("{} is not text; save it as CSV in UTF-8", name()));
+  }
+  rewind();
+}
+
+void LineReader::rewind() {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  offset_ = file_.read(0, std::ssize(kMark)) == kMark ? std::ssize(kMark) : 0;
+  buffer_.clear();
+  cursor_ = 0;
+  next_return_ = std::string::npos;
+  line_number_ = 0;
+}
+
+bool LineReader::refill() {
+  if (offset_ >= file_.size()) return false;
+  buffer_.erase(0, cursor_);
+  cursor_ = 0;
+  const Index kept = std::ssize(buffer_);
+  if (kept >= kChunkBytes && runs_on(file_, offset_ - kept, kMaxLineBytes + 1)) {
+    fail_at(line_number_ + 1, 0,
+            "the line is over 256 MiB long; check the file, or save a matrix as .npy");
+  }
+  buffer_.resize(kept + std::min(std::max<Index>(kept, kChunkBytes), file_.size() - offset_));
+  offset_ += file_.read(offset_, std::span(buffer_).subspan(kept));
+  next_return_ = buffer_.find('\r');
+  return true;
+}
+
+std::optional<std::string_view> LineReader::next() {
+  std::size_t end = 0;
+  // A line end in the buffer's last byte may be half of a CRLF, so that needs more too.
+  do {
+    if (next_return_ < cursor_) next_return_ = buffer_.find('\r', cursor_);
+    const std::string_view before_return = std::string_view(buffer_).substr(0, next_return_);
+    end = std::min(before_return.find('\n', cursor_), before_return.size());
+  } while (end + 1 >= buffer_.size() && refill());
+  if (cursor_ >= buffer_.size()) return std::nullopt;
+
+  const std::string_view line = std::string_view(buffer_).substr(cursor_, end - cursor_);
+  const bool is_crlf = end == next_return_ && buffer_[end + 1] == '\n';
+  cursor_ = std::min(end + (is_crlf ? 2 : 1), buffer_.size());
+  ++line_number_;
+  return line;
+}
+
+void LineReader::fail(Index column, std::string_view cause) const {
+  fail_at(line_number_, column, cause);
+}
+
+void LineReader::fail_at(Index line, Index column, std::string_view cause) const {
+  const std::string place = column == 0 ? "" : fmt::format(", column {}", column);
+  throw InputError(
+      fmt::format("{}, line {}{}: {}", name(), std::max<Index>(line, 1), place, cause));
+}
+
+}  // namespace systolic

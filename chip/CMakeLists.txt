@@ -1,0 +1,2 @@
+systolic_library(chip)
+target_link_libraries(systolic_chip PUBLIC systolic::streams)

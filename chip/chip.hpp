@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "chip/energy.hpp"
+
+namespace systolic {
+
+/// The accelerator that is modelled. Presets, configs and sweeps describe this and nothing else.
+struct Chip {
+  Hardware hardware = {};
+  MemorySystem memory = {};
+  /// Turns ticks into seconds, and changes nothing else.
+  std::optional<double> clock_mhz = std::nullopt;
+  EnergyTable energy = {};
+  /// The config and energy table that were read, so that no output replaces them.
+  std::vector<std::filesystem::path> files = {};
+};
+
+/// The ceilings on a chip's speed, as far as it states an array, a clock and a bandwidth.
+struct Roofline {
+  std::optional<double> peak_tops;  ///< 10^12 operations a second; a MAC is two.
+  std::optional<double> ridge;      ///< The MACs a DRAM byte below which the channel is the limit.
+};
+
+inline Roofline roofline_of(const Chip& chip) {
+  Roofline roofline;
+  if (!chip.hardware.array) return roofline;
+  const auto pes = static_cast<double>(chip.hardware.array->pes());
+  if (chip.clock_mhz) roofline.peak_tops = 2 * pes * *chip.clock_mhz / 1e6;
+  if (chip.memory.dram_bandwidth) roofline.ridge = pes / *chip.memory.dram_bandwidth;
+  return roofline;
+}
+
+}  // namespace systolic

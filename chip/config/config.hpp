@@ -1,0 +1,21 @@
+#pragma once
+
+// The files that describe an accelerator. docs/memory.md gives their formats.
+
+#include <filesystem>
+
+#include "base/messages.hpp"
+#include "chip/chip.hpp"
+
+namespace systolic {
+
+/// The newest `format` of configs and energy tables. A file without the key has format 1.
+inline constexpr Index kConfigFormat = 1;
+
+/// Changes what the file states, and leaves the rest. It may be a config of SCALE-Sim's.
+void read_config(const std::filesystem::path& path, Chip& chip, const Messages& messages = {});
+
+/// Likewise for the prices in a file's `[energy]` section.
+void read_energy_table(const std::filesystem::path& path, Chip& chip);
+
+}  // namespace systolic

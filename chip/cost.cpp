@@ -1,0 +1,53 @@
+#include "chip/cost.hpp"
+
+#include "chip/memory_model.hpp"
+
+namespace systolic {
+
+double Cost::utilization() const {
+  return pe_ticks == 0 ? 0 : static_cast<double>(counts.macs.total) / pe_ticks;
+}
+
+Cost& Cost::operator+=(const Cost& other) {
+  counts += other.counts;
+  dram += other.dram;
+  dram.total();
+  energy += other.energy;
+  register_moves += other.register_moves;
+  pe_ticks += other.pe_ticks;
+  return *this;
+}
+
+Cost Cost::repeated(Index times) const {
+  if (times == 0) return {};
+  Cost sum = repeated(times / 2);
+  sum += Cost(sum);
+  if (times % 2 == 1) sum += *this;
+  return sum;
+}
+
+ArrayRun::ArrayRun(const Chip& chip, const Schedule& run_schedule, DType dtype,
+                   std::shared_ptr<const MemoryModel> run_memory, const Counts& run_counts)
+    : schedule(run_schedule), memory(std::move(run_memory)), clock_mhz(chip.clock_mhz) {
+  counts = run_counts;
+  dram = memory->traffic_until(counts.ticks.total() - counts.ticks.stall);
+  energy = estimate_energy(chip.energy, schedule, dtype, counts, dram, chip.memory.sram_bytes);
+  const RegisterMoves moves = count_register_moves(schedule, counts);
+  register_moves = std::round(moves.operands + moves.sums);
+  pe_ticks =
+      static_cast<double>(counts.ticks.total()) * static_cast<double>(schedule.array().pes());
+}
+
+Index ArrayRun::total_ticks() const { return memory->total_ticks(); }
+
+ArrayRun predict_run(const Chip& chip, Shape shape, DType dtype, std::optional<Index> distinct_a) {
+  const Schedule schedule(shape, chip.hardware);
+  auto memory = std::make_shared<const MemoryModel>(schedule, dtype, chip.memory, distinct_a);
+  Counts counts{count_ticks(schedule, schedule.total_ticks()),
+                count_sram(schedule, schedule.total_ticks()),
+                {shape.m * shape.k * shape.n}};
+  counts.ticks.stall = memory->stalls().total();
+  return {chip, schedule, dtype, std::move(memory), counts};
+}
+
+}  // namespace systolic

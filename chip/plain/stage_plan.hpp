@@ -1,0 +1,64 @@
+#pragma once
+
+#include <vector>
+
+#include "chip/plain/stages.hpp"
+
+namespace systolic {
+
+/// Ticks that the array waits for the channel, by where in the run they fall.
+struct StallCounts {
+  Index first_fill = 0;
+  Index between_stages = 0;
+  Index last_write_back = 0;
+
+  Index total() const { return first_fill + between_stages + last_write_back; }
+  bool operator==(const StallCounts&) const = default;
+};
+
+/// The channel's work under one cut into stages, ready to be priced for any channel.
+class StagePlan {
+ public:
+  StagePlan(const Demand& demand, const Stages& stages);
+
+  /// The cuts that the scratchpads allow, shortest stages first. There is at least one.
+  static std::vector<StagePlan> all_that_fit(const Demand& demand);
+
+  const Stages& stages() const { return stages_; }
+  /// Each part is capped at `kTooLong`, so that their sum cannot overflow.
+  StallCounts stalls(const MemorySystem& memory) const;
+  static constexpr Index kTooLong = Index{1} << 60;
+
+  /// The least whole bandwidth that leaves no stall between stages, if the latency allows any.
+  std::optional<Index> bandwidth_needed(Index latency) const;
+  /// From this bandwidth on, every transfer takes just one tick after its latency.
+  double largest_transfer() const;
+
+ private:
+  struct Kind {
+    Index count = 0;
+    Index ticks = 0;
+    double bytes = 0;
+  };
+
+  void add(const Kind& kind);
+
+  Stages stages_;
+  std::vector<Kind> kinds_;  // Of every stage but the last.
+  Kind last_;
+  double first_fill_bytes_ = 0;
+  double last_write_back_bytes_ = 0;
+  bool fits_ = true;
+};
+
+/// How long the array waits at the end of a stage that is not the last.
+Index stall_after(const Demand& demand, const Stages& stages, Index stage,
+                  const MemorySystem& memory);
+
+/// The least whole bandwidth from which on the quickest of `plans` has no stall between stages.
+std::optional<Index> stall_free_bandwidth(const std::vector<StagePlan>& plans, Index latency);
+
+/// The one with the fewest stalls; of equals, the fewest between stages, then the shortest stages.
+const StagePlan& quickest_plan(const std::vector<StagePlan>& plans, const MemorySystem& memory);
+
+}  // namespace systolic

@@ -1,0 +1,204 @@
+#include "workloads/network/list/layer_list.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+
+#include "base/csv_text.hpp"
+#include "tests/scalesim/external_data.hpp"
+#include "tests/support/helpers.hpp"
+
+namespace systolic::test {
+namespace {
+
+class LayerLists : public testing::Test {
+ protected:
+  /// `/` separates lines.
+  std::vector<Layer> read(std::string lines, const LayerListOptions& options = {}) {
+    std::ranges::replace(lines, '/', '\n');
+    said.clear();
+    const auto keep = [this](const std::string& text) { said += text; };
+    return read_layer_list(InputFile("l.csv", lines), options, {keep, keep});
+  }
+
+  /// Each layer as `name:m,k,n*groups`, or the error's message.
+  std::string shapes(const std::string& lines, const LayerListOptions& options = {}) {
+    std::vector<std::string> found;
+    const std::string error = input_error_of([&] {
+      for (const Layer& layer : read(lines, options)) {
+        const auto [m, k, n] = layer.shape;
+        found.push_back(fmt::format("{}:{},{},{}*{}", layer.name, m, k, n, layer.groups));
+      }
+    });
+    return found.empty() ? error : fmt::format("{}", fmt::join(found, " "));
+  }
+
+  const std::string conv = "name,h,w,fh,fw,channels,filters,stride";
+  std::string said;
+};
+
+Index total_macs(const std::vector<Layer>& layers) {
+  Index total = 0;
+  for (const Layer& layer : layers) total += layer.macs();
+  return total;
+}
+
+TEST_F(LayerLists, AGemmIsReadHoweverItIsSaved) {
+  for (const char* text :
+       {"Layer,M,N,K/g,2,3,4", "Layer,M,N,K,\r/g,2,3,4,\r/", "g,2,3,4", "g,2.000e+00,3E0,4",
+        "g 2 3 4", "g\t2\t3\t4\t", "\xEF\xBB\xBFLayer;M;N;K/g;2;3;4",
+        "Layer,M,N,K/ g ,\u00A02, 3.0 ,\"4\"",
+        "My net, 2024//Layer,M,N,K/,,,/Block one,/g,2,3,4,#first/# old,1,1,1/Layer,M,N,K",
+        "Layer,M,N,K/g,2,3,4 # a; b; c; d; e; f", "Net v 2/name rows cols inner/g 2 3 4",
+        "Layer,M,N,K,Sparsity/g,2,3,4,1:1"}) {
+    EXPECT_EQ(shapes(text), "g:2,4,3*1") << text;
+    EXPECT_EQ(said, "") << text;
+  }
+}
+
+TEST_F(LayerLists, SpreadsheetLeftoversAreNoLayers) {
+  EXPECT_EQ(shapes(conv + ",,,Eh,Ew/,,,,,,,,/c,224,224,7,7,3,64,2,,,110,110"), "c:11881,147,64*1");
+  EXPECT_THAT(said, HasSubstr("line 3: ignoring column 'Eh', 'Ew'"));
+}
+
+TEST_F(LayerLists, NamedColumnsComeInAnyOrder) {
+  EXPECT_EQ(
+      shapes(conv + ",Batch Size,groups,dilation,padding/c,9,7,3,3,4,6,2,5,2,2,1/d,3,3,3,3,1,1,1"),
+      "c:60,18,3*2 d:1,9,1*1");
+  EXPECT_EQ(shapes(conv + ",padding/s,8,7,3,3,1,1,2,SAME/v,8,7,3,3,1,1,2,valid"),
+            "s:16,9,1*1 v:9,9,1*1");
+  EXPECT_EQ(shapes("Layer,M,N,K,batch,groups/g,2,3,4,5,6"), "g:10,4,3*6");
+  EXPECT_EQ(shapes("name m n k batch/g 2 3 4 5"), "g:10,4,3*1");
+  EXPECT_EQ(shapes("# name,m,n,k,batch/g,2,3,4,5"), "g:10,4,3*1");
+  const auto layers = read(conv + ",padding,pad_left,stride_w,dilation_w/c,9,9,3,3,1,1,1,1,4,3,2");
+  EXPECT_EQ(layers.at(0).convolution, (Convolution{{9, 3, 1, 1, 1, 1}, {9, 3, 3, 4, 1, 2}}));
+}
+
+TEST_F(LayerLists, DepthwiseByNameOrByGroups) {
+  EXPECT_EQ(shapes("c_DP,3,3,3,3,2,1,1"), "c_DP:1,9,1*2");
+  EXPECT_THAT(said, HasSubstr("depthwise"));
+  EXPECT_EQ(shapes(conv + ",groups/c,3,3,3,3,2,2,1,2/DPN,3,3,3,3,2,2,1,1"),
+            "c:1,9,1*2 DPN:1,18,2*1");
+  EXPECT_EQ(said, "");
+}
+
+TEST_F(LayerLists, WhatIsIgnoredIsSaid) {
+  EXPECT_EQ(shapes("g,2,3,4,2:4"), "g:2,4,3*1");
+  EXPECT_THAT(said, HasSubstr("'2:4', are ignored"));
+  EXPECT_EQ(shapes("layer,M,K,N/g,2,3,4"), "g:2,4,3*1");
+  EXPECT_THAT(said, HasSubstr("column 3 is headed 'K', but sizes go by position"));
+  EXPECT_EQ(shapes("name,h,w,fh,fw,filters,channels,stride/c,1,1,1,1,2,3,1"), "c:1,2,3*1");
+  EXPECT_THAT(said, HasSubstr("column 6 is headed 'filters'"));
+  EXPECT_EQ(shapes("g,1,1,1/total,1,1,1/Total,2,2,2/Sum:,,,,9"), "g:1,1,1*1 total:1,1,1*1");
+  EXPECT_THAT(said, HasSubstr("line 3: 'Total' is taken for a row of sums"));
+  EXPECT_EQ(shapes("g,2,3,4,1,1,1,1", {LayerListKind::kGemm}), "g:2,4,3*1");
+  EXPECT_THAT(said, HasSubstr("ignoring column 5, 6, 7, 8"));
+}
+
+TEST_F(LayerLists, FaultsNameTheirLine) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "l.csv, line 1: there is no layer"},
+      {conv + "/c,1,B,1,1,H,H,1", "line 2, column 3: the width is 'B'"},
+      {conv + "/c,4,4,3", "line 2, column 5: the filter's width is missing"},
+      {"c,4,4,3,3,1", "line 1, column 7: the number of filters is missing"},
+      {conv + "/c,4,4,3,3,1,1,0", "line 2: the stride is 0"},
+      {conv + "/c,4,4,5,3,1,1,1", "line 2: the filter's height is 5, larger than"},
+      {conv + ",groups/c,4,4,3,3,4,6,1,4", "line 2: 4 groups do not divide"},
+      {conv + ",pad,padding/c,4,4,3,3,4,6,1", "two columns for padding"},
+      {"Layer,M,N,K/fc,B,H,D/g,1,2,3", "line 2, column 2: M is 'B'"},
+      {"g,1,2/h,1,2,3", "line 1: too few sizes"},
+      {"g,1,2,3/h,1,-2,3", "line 2, column 3: N is '-2'"},
+      {"Layer,M,N/g,1,2", "line 2: too few sizes"},
+      {"g,1,2,1.5e0", "K is '1.5e0'"},
+      {"g;1.000;2;3", "M is '1.000'"},
+      {"g,1,2,#REF!", "K is '#REF!'"},
+      {"g,4000000000,4000000000,2", "line 1: the work is too large to count"},
+      {"# systolic-sim layer list, version 2/g,1,2,3", "use a newer"},
+      {std::string(70'000, ','), "over 64 KiB"}};
+  for (const auto& [text, message] : cases) EXPECT_THAT(shapes(text), HasSubstr(message));
+  EXPECT_THAT(shapes("g,2,3,4", {LayerListKind::kConvolution}), HasSubstr("is missing"));
+}
+
+TEST_F(LayerLists, TheNumberOfLayersIsLimited) {
+  std::string text;
+  for (Index count = 0; count <= kMaxLayers; ++count) text += "g,1,1,1/";
+  EXPECT_THAT(shapes(text), HasSubstr("line 100001: more than 100000 layers"));
+}
+
+TEST_F(LayerLists, NamesStayText) {
+  EXPECT_EQ(shapes("conv #1,1,1,1/,1,1,1/caf\xE9,1,1,1"),
+            "conv #1:1,1,1*1 layer1:1,1,1*1 café:1,1,1*1");
+  EXPECT_EQ(csv_text("=1+1"), "'=1+1");
+  EXPECT_EQ(csv_text("\t@a,\"b\"\nc"), "\"'@a,\"\"b\"\" c\"");
+}
+
+TEST_F(LayerLists, WrittenListsReadBack) {
+  const Layer gemm = Layer::gemm("=a, \"b\"; #1", {2, 3, 4}, 5, 6);
+  const Layer convolution =
+      Layer::conv("#DP", {{9, 3, 2, 1, 0, 2}, {8, 2, 3, 4, 5, 1}, 6, 7}, 9, 3);
+  const Layer plain = Layer::gemm("'-1", {1, 1, 1});
+  for (const std::vector<Layer>& layers : std::vector<std::vector<Layer>>{
+           {gemm, plain}, {convolution}, {gemm, convolution, plain}, {convolution, gemm}}) {
+    EXPECT_EQ(read(format_layer_list(layers)), layers) << format_layer_list(layers);
+    EXPECT_EQ(said, "");
+  }
+}
+
+TEST(ShippedNetworks, HaveTheirKnownTotals) {
+  // torchvision lists 1.81 and 4.09 G for the ResNets, and MobileNet's paper 569 M. A block of
+  // width d on s tokens makes 12·s·d² + 2·s²·d.
+  const auto block = [](Index tokens) {
+    return 12 * tokens * 768 * 768 + 2 * tokens * tokens * 768;
+  };
+  const std::map<std::string, Index> known{{"resnet18", 1'814'073'344},
+                                           {"resnet50", 4'089'184'256},
+                                           {"mobilenet", 568'740'352},
+                                           {"bert-block", block(512)},
+                                           {"gpt2-block", block(1024)}};
+  const auto complain = [](const std::string& text) { ADD_FAILURE() << text; };
+  std::map<std::string, Index> found;
+  for (const std::string& name : shipped_network_names()) {
+    found[name] = total_macs(load_network(name, {complain, complain}));
+  }
+  EXPECT_EQ(found, known);
+}
+
+TEST(ShippedNetworks, AFileWinsOverAName) {
+  const ScratchFolder folder;
+  folder.write("resnet18", "g,1,2,3");
+  std::filesystem::create_directory(folder.path() / "resnet50");
+  const auto before = std::filesystem::current_path();
+  std::filesystem::current_path(folder.path());
+  EXPECT_EQ(load_network("resnet18").size(), 1);
+  EXPECT_EQ(load_network("ResNet-18").size(), 21);
+  EXPECT_EQ(load_network("resnet50").size(), 54);
+  EXPECT_THAT(input_error_of([] { load_network("resnet"); }), HasSubstr("choose from bert-block"));
+  std::filesystem::current_path(before);
+}
+
+TEST(ScalesimTopologies, AllLoadButTheMalformed) {
+  SKIP_WITHOUT_SCALESIM_DATA();
+  const std::map<std::string, std::string> malformed{{"Sentimental_seqLSTM.csv", ", line 29,"},
+                                                     {"LSTM_template.csv", ", line 2,"}};
+  const std::map<std::string, std::size_t> sizes{
+      {"NCF.csv", 12},          {"Resnet18.csv", 21}, {"Resnet50.csv", 54}, {"gpt2.csv", 6},
+      {"UNet_maestro.csv", 23}, {"gemm.csv", 2},      {"dlrm_fwd.csv", 8},  {"llama3b.csv", 51}};
+  int files = 0;
+  for (const auto& file :
+       std::filesystem::recursive_directory_iterator(scalesim_data() / "topologies")) {
+    if (file.is_directory()) continue;
+    ++files;
+    const std::string name = file.path().filename();
+    std::vector<Layer> layers;
+    const std::string error = input_error_of([&] { layers = read_layer_list(file.path()); });
+    EXPECT_THAT(error, HasSubstr(malformed.contains(name) ? malformed.at(name) : "no error"));
+    if (sizes.contains(name)) {
+      EXPECT_EQ(layers.size(), sizes.at(name)) << name;
+    }
+  }
+  EXPECT_GE(files, 19);
+}
+
+}  // namespace
+}  // namespace systolic::test

@@ -1,0 +1,146 @@
+#include "workloads/product/activity.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace systolic {
+namespace {
+
+using Wide = __int128_t;
+
+/// How many triples of naturals add up to at most `sum`.
+Wide triples(Index sum) { return sum < 0 ? 0 : Wide{sum + 1} * (sum + 2) * (sum + 3) / 6; }
+
+/// The same within a box, by inclusion and exclusion.
+Index triples_within(Mapped box, Index sum) {
+  // Along the stream, every step but the last few is complete, and leaving them out keeps the
+  // cubes within 128 bits.
+  const Index complete = std::clamp<Index>(sum - box.row - box.col, 0, box.step);
+  const auto plane = [&](Index limit) {
+    return triples(limit) - triples(limit - box.row) - triples(limit - box.col) +
+           triples(limit - box.row - box.col);
+  };
+  const Index rest =
+      complete == box.step ? 0 : static_cast<Index>(plane(sum - complete) - plane(sum - box.step));
+  return complete * box.row * box.col + rest;
+}
+
+Index dense_macs_until(const Schedule& schedule, Index tick) {
+  if (schedule.folds() == 0) return 0;
+  const auto [rows, cols, steps] = schedule.extent();
+  const Index finished = schedule.folds_finished(tick);
+  if (finished == schedule.folds()) return rows * cols * steps;
+  const Fold next = schedule.fold(finished);
+  Index macs = (next.first_col * rows + next.first_row * next.cols) * steps;
+  for (Index index = finished; index < schedule.folds_started(tick); ++index) {
+    const Fold fold = schedule.fold(index);
+    macs += triples_within({fold.rows, fold.cols, steps},
+                           tick - 2 - schedule.lead() - index * schedule.period());
+  }
+  return macs;
+}
+
+/// A product's tick, and its block of PEs, are each a sum of what i, s and j contribute. For each
+/// s this hands `meet` the shares of the entries in A's column, with s's own, and in B's row.
+template <class Share, class Meet>
+void for_each_inner_index(const Problem& problem, const Share& share_of, const Meet& meet) {
+  const auto [m, k, n] = problem.shape();
+  std::vector<Index> of_a;
+  std::vector<Index> of_b;
+  for (Index s = 0; s < k; ++s) {
+    of_a.clear();
+    of_b.clear();
+    for (Index i = 0; i < m; ++i) {
+      if (problem.a().present({i, s})) of_a.push_back(share_of({i, s, 0}));
+    }
+    for (Index j = 0; j < n; ++j) {
+      if (problem.b().present({s, j})) of_b.push_back(share_of({0, 0, j}));
+    }
+    if (!of_a.empty() && !of_b.empty()) meet(of_a, of_b);
+  }
+}
+
+/// Both lists are sorted.
+Index pairs_up_to(const std::vector<Index>& left, const std::vector<Index>& right, Index sum) {
+  if (left.back() + right.back() <= sum) return std::ssize(left) * std::ssize(right);
+  Index pairs = 0;
+  Index partners = std::ranges::upper_bound(right, sum - left.front()) - right.begin();
+  for (auto value = left.begin(); value != left.end() && partners > 0; ++value) {
+    while (partners > 0 && *value + right[partners - 1] > sum) --partners;
+    pairs += partners;
+  }
+  return pairs;
+}
+
+/// How many of `extent` positions, folded onto `side` PEs, land in one block of them.
+Index landing_in(Index block, Index block_size, Index side, Index extent) {
+  const Index first = block * block_size;
+  const Index size = std::min(block_size, side - first);
+  return extent / side * size + std::clamp<Index>(extent % side - first, 0, size);
+}
+
+std::map<Index, Index> tally(const std::vector<Index>& values) {
+  std::map<Index, Index> counts;
+  for (const Index value : values) ++counts[value];
+  return counts;
+}
+
+}  // namespace
+
+Index product_tick(const Schedule& schedule, Term term) {
+  const Mapped at = schedule.mapped(term);
+  const ArraySize array = schedule.array();
+  const Index fold = at.col / array.cols * schedule.row_folds() + at.row / array.rows;
+  return fold * schedule.period() + schedule.lead() + at.row % array.rows + at.col % array.cols +
+         at.step + 2;
+}
+
+std::vector<Index> count_macs_until(const EdgeStreams& streams, std::span<const Index> ticks) {
+  const Schedule& schedule = streams.schedule();
+  std::vector<Index> macs(ticks.size());
+  if (!streams.problem().has_absent_entries()) {
+    std::ranges::transform(ticks, macs.begin(),
+                           [&](Index tick) { return dense_macs_until(schedule, tick); });
+    return macs;
+  }
+  const Index first_tick = product_tick(schedule, {});
+  const auto delay = [&](Term term) { return product_tick(schedule, term) - first_tick; };
+  for_each_inner_index(streams.problem(), delay,
+                       [&](std::vector<Index>& of_a, std::vector<Index>& of_b) {
+                         std::ranges::sort(of_a);
+                         std::ranges::sort(of_b);
+                         for (std::size_t index = 0; index < ticks.size(); ++index) {
+                           macs[index] += pairs_up_to(of_a, of_b, ticks[index] - first_tick);
+                         }
+                       });
+  return macs;
+}
+
+MacMap map_macs(const EdgeStreams& streams, Index most_blocks) {
+  const ArraySize array = streams.schedule().array();
+  const ArraySize block{ceil_div(array.rows, most_blocks), ceil_div(array.cols, most_blocks)};
+  const ArraySize blocks{ceil_div(array.rows, block.rows), ceil_div(array.cols, block.cols)};
+  std::vector<Index> macs(blocks.pes());
+  if (streams.problem().has_absent_entries()) {
+    const auto position = [&](Term term) {
+      const Mapped at = streams.schedule().mapped(term);
+      return at.row % array.rows / block.rows * blocks.cols + at.col % array.cols / block.cols;
+    };
+    for_each_inner_index(streams.problem(), position, [&](const auto& of_a, const auto& of_b) {
+      const auto from_b = tally(of_b);
+      for (const auto& [a_share, a_count] : tally(of_a)) {
+        for (const auto& [b_share, b_count] : from_b) macs[a_share + b_share] += a_count * b_count;
+      }
+    });
+  } else {
+    const Mapped extent = streams.schedule().extent();
+    for (Index index = 0; index < blocks.pes(); ++index) {
+      macs[index] = landing_in(index / blocks.cols, block.rows, array.rows, extent.row) *
+                    landing_in(index % blocks.cols, block.cols, array.cols, extent.col) *
+                    extent.step;
+    }
+  }
+  return {block, blocks, std::move(macs)};
+}
+
+}  // namespace systolic

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/messages.hpp"
+#include "chip/cost.hpp"
+#include "workloads/product/traces.hpp"
+#include "workloads/product/write_back.hpp"
+#include "workloads/run/machine.hpp"
+
+namespace systolic {
+
+/// Without a list of checks, Eigen checks problems of up to this many products.
+inline constexpr double kDefaultCheckProducts = 1e8;
+
+struct ProductOptions {
+  Machine machine = {};
+  std::optional<Index> stop_after_tick = std::nullopt;
+  TraceOptions traces = {};
+  WriteBack write_back = {};
+  /// How many elements A stands for in DRAM, if fewer than m·k: a convolution's input.
+  std::optional<Index> distinct_a = std::nullopt;
+};
+
+/// For each check that ran, the first difference that it found, if any.
+struct CheckResults : std::map<Check, std::optional<std::string>> {
+  bool all_agree() const;
+};
+
+struct ProductResult {
+  Matrix c;
+  EngineKind engine = EngineKind::kAuto;  ///< The one that ran.
+  std::optional<ArrayRun> array = std::nullopt;
+  std::optional<DeviceRun> device_run = std::nullopt;  ///< In place of `array`, under `opencl`.
+  CheckResults checks = {};
+  /// The first output that differs from its exact value.
+  std::optional<Element> overflow = std::nullopt;
+  /// Wall time of the computation alone: no files, traces or checks.
+  double seconds = 0;
+  /// `c` went through a `WriteBack`, and is not simply the product.
+  bool masked_or_accumulated = false;
+};
+
+/// Throws for most that `run_product` would refuse, so that operands need not be loaded in vain.
+void check_machine_takes(const Machine& machine, Shape shape, const Semiring& semiring);
+
+/// Runs one product. A check that disagrees is reported in the result, not thrown.
+///
+///     auto result = run_product(Problem(a, b), {.machine = {.engine = EngineKind::kRtl}});
+ProductResult run_product(const Problem& problem, const ProductOptions& options = {},
+                          const Messages& messages = {});
+
+}  // namespace systolic

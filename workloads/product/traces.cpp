@@ -1,0 +1,131 @@
+#include "workloads/product/traces.hpp"
+
+#include <fmt/format.h>
+
+#include "base/cells.hpp"
+#include "base/error.hpp"
+#include "sim/trace/event_writer.hpp"
+#include "sim/trace/gtkw_writer.hpp"
+#include "sim/trace/trace_size.hpp"
+#include "sim/trace/vcd_writer.hpp"
+
+namespace systolic {
+namespace {
+
+TraceWindow choose_window(const TraceOptions& options, ArraySize array, Index last_tick) {
+  const TraceWindow whole{{0, last_tick + 1}, PeWindow::whole(array)};
+  const PeWindow pes = options.pes.value_or(whole.pes);
+  const TraceWindow window{options.ticks.value_or(whole.ticks).within(whole.ticks),
+                           {pes.rows.within(whole.pes.rows), pes.cols.within(whole.pes.cols)}};
+  if (window.ticks.size() == 0) {
+    throw InputError(fmt::format(
+        "the run ends at tick {0}, before the window begins; keep within ‹trace-ticks=:{0}›",
+        last_tick));
+  }
+  return window;
+}
+
+void check_size(double bytes, const TraceWindow& window) {
+  if (bytes <= kLargeTraceBytes) return;
+  const auto [rows, cols] = window.pes;
+  throw InputError(fmt::format(
+      "the trace would take about {:.1f} GiB; narrow it, as with ‹trace-ticks={}:{}› and "
+      "‹trace-pes={}:{},{}:{}›, or insist with ‹force-trace›",
+      bytes / kLargeTraceBytes, window.ticks.begin,
+      std::min(window.ticks.begin + 1000, window.ticks.end - 1), rows.begin,
+      std::min(rows.begin + 7, rows.end - 1), cols.begin, std::min(cols.begin + 7, cols.end - 1)));
+}
+
+}  // namespace
+
+std::vector<std::filesystem::path> TraceOptions::paths() const {
+  std::vector<std::filesystem::path> paths;
+  for (const auto* path : {&vcd, &gtkw, &events}) {
+    if (*path) paths.push_back(**path);
+  }
+  return paths;
+}
+
+Range parse_inclusive_range(std::string_view text) {
+  constexpr Index kFarEnd = std::numeric_limits<Index>::max() - 1;
+  std::vector<Cell> ends;
+  split_cells(text, ':', ends);
+  const auto first = ends.front().text.empty() ? 0 : parse_count(ends.front().text);
+  const auto last = ends.back().text.empty() ? kFarEnd : parse_count(ends.back().text);
+  if (trim(text).empty() || ends.size() > 2 || !first || !last || *first > *last) {
+    throw InputError(fmt::format(
+        "{} is not a range; write FIRST:LAST, the smaller first, as in 3:10", quote(text)));
+  }
+  return {*first, std::min(*last, kFarEnd) + 1};
+}
+
+PeWindow parse_pe_window(std::string_view text) {
+  std::vector<Cell> ranges;
+  split_cells(text, ',', ranges);
+  if (ranges.size() != 2) {
+    throw InputError(fmt::format(
+        "{} is not a window of PEs; write a range of rows and one of columns, as in 0:3,0:3",
+        quote(text)));
+  }
+  return {parse_inclusive_range(ranges[0].text), parse_inclusive_range(ranges[1].text)};
+}
+
+Traces::Traces(const TraceOptions& options, const EdgeStreams& streams, Index last_tick,
+               const Messages& messages, const std::shared_ptr<const MemoryModel>& memory) {
+  if (!options.any() && !options.recording) return;
+  window_ = choose_window(options, streams.schedule().array(), last_tick);
+  if (options.any()) add_writers(options, streams, messages);
+  if (!options.recording) return;
+  TraceWindow wanted = window_;
+  if (!options.ticks)
+    wanted.ticks.begin = first_tick_worth_recording(streams.schedule(), wanted, memory);
+  const TraceWindow recorded = recordable_window(wanted, memory);
+  if (observers_.empty()) window_ = recorded;
+  check_window(window_.pes, streams.schedule().array());
+  observers_.push_back(std::make_unique<Recorder>(options.recording, recorded));
+}
+
+void Traces::add_writers(const TraceOptions& options, const EdgeStreams& streams,
+                         const Messages& messages) {
+  double bytes = (options.vcd ? estimate_vcd_bytes(streams, window_) : 0) +
+                 (options.events ? estimate_event_bytes(streams, window_) : 0);
+  if (options.terminal) {
+    auto drawing = std::make_unique<TerminalDrawing>(*options.terminal, streams, window_.pes);
+    draws_ = drawing->fits();
+    if (draws_) {
+      bytes +=
+          static_cast<double>(drawing->frame_bytes()) * static_cast<double>(window_.ticks.size());
+      observers_.push_back(std::move(drawing));
+    }
+  }
+  if (!options.allow_large) check_size(bytes, window_);
+  check_window(window_.pes, streams.schedule().array());
+  if (options.terminal && !draws_) {
+    messages.note("the array is too large to draw here; pick a part, as with ‹trace-pes=0:3,0:3›");
+  }
+
+  if (options.vcd) {
+    OutputFile& file = files_.emplace_back(*options.vcd);
+    observers_.push_back(std::make_unique<VcdWriter>(file, streams, window_.pes));
+    if (options.gtkw && !file.writes_in_place()) {
+      write_gtkw(files_.emplace_back(*options.gtkw), *options.vcd, streams, window_);
+    }
+  }
+  if (options.events) {
+    observers_.push_back(
+        std::make_unique<EventWriter>(files_.emplace_back(*options.events), streams));
+  }
+}
+
+Audience Traces::audience() const {
+  Audience audience{window_, {}, {}};
+  for (const auto& observer : observers_) audience.observers.push_back(observer.get());
+  return audience;
+}
+
+void Traces::commit() {
+  for (OutputFile& file : files_) file.flush();
+  for (OutputFile& file : files_) file.commit();
+}
+
+}  // namespace systolic

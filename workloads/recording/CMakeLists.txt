@@ -1,1 +1,0 @@
-target_sources(systolic_workloads PRIVATE activity.cpp recording.cpp)

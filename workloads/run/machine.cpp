@@ -1,0 +1,29 @@
+#include "workloads/run/machine.hpp"
+
+#include "chip/config/config.hpp"
+#include "chip/config/settings.hpp"
+
+namespace systolic {
+
+void Machine::set_chip(const Chip& chip) {
+  hardware = chip.hardware;
+  memory = chip.memory;
+  clock_mhz = chip.clock_mhz;
+  energy = chip.energy;
+  files = chip.files;
+}
+
+void read_config(const std::filesystem::path& path, Machine& machine, const Messages& messages) {
+  Chip chip = machine;
+  read_config(path, chip, messages);
+  machine.set_chip(chip);
+}
+
+void apply_setting(Machine& machine, std::string_view name, std::string_view text,
+                   const Messages& messages) {
+  Chip chip = machine;
+  apply_setting(chip, name, text, messages);
+  machine.set_chip(chip);
+}
+
+}  // namespace systolic

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "chip/chip.hpp"
+#include "workloads/run/engines.hpp"
+#include "workloads/run/opencl_setup.hpp"
+
+namespace systolic {
+
+/// The accelerator that is modelled, what simulates it, and what checks the simulation.
+struct Machine {
+  Hardware hardware = {};
+  EngineKind engine = EngineKind::kAuto;
+  std::optional<std::vector<Check>> checks = std::nullopt;
+  int threads = 0;  ///< 0 is every core that the process may use.
+  Progress progress = nullptr;
+  OpenclSetup opencl = {};
+  MemorySystem memory = {};
+  /// Turns ticks into seconds, and changes nothing else.
+  std::optional<double> clock_mhz = std::nullopt;
+  EnergyTable energy = {};
+  /// The config and energy table that were read, so that no output replaces them.
+  std::vector<std::filesystem::path> files = {};
+
+  operator Chip() const { return {hardware, memory, clock_mhz, energy, files}; }
+  void set_chip(const Chip& chip);
+};
+
+/// As for a `Chip`.
+void read_config(const std::filesystem::path& path, Machine& machine,
+                 const Messages& messages = {});
+void apply_setting(Machine& machine, std::string_view name, std::string_view text,
+                   const Messages& messages = {});
+
+}  // namespace systolic

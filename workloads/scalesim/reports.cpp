@@ -1,0 +1,123 @@
+#include "workloads/scalesim/reports.hpp"
+
+#include <fmt/format.h>
+
+#include "workloads/scalesim/dram_stream.hpp"
+#include "workloads/scalesim/quirks.hpp"
+
+namespace systolic::scalesim {
+namespace {
+
+constexpr std::array<std::string_view, 3> kMixedCaseNames{"IFMAP", "Filter", "OFMAP"};
+
+/// As Python prints a float: the shortest form, and never bare digits.
+std::string python_float(double value) {
+  const std::string text = fmt::format("{}", value);
+  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
+}
+
+/// The one product on a 1x1 array ends in cycle 0, where SCALE-Sim divides by zero.
+double per_cycle(double amount, Index cycles) {
+  return amount / static_cast<double>(std::max<Index>(cycles, 1));
+}
+
+/// In words a cycle: SRAM, then DRAM.
+std::array<double, 6> bandwidths(const LayerFigures& figures) {
+  std::array<double, 6> averages{};
+  for (std::size_t operand = 0; operand < 3; ++operand) {
+    const Accesses& dram = figures.dram[operand];
+    averages[operand] = per_cycle(static_cast<double>(figures.sram[operand].words), figures.cycles);
+    averages[3 + operand] =
+        per_cycle(static_cast<double>(dram.words), dram.stop_cycle - dram.start_cycle + 1);
+  }
+  return averages;
+}
+
+std::string compute_row(const LayerFigures& figures) {
+  return fmt::format(", {}, {}, {}, {}, {}, {},\n", figures.cycles_with_prefetch, figures.cycles,
+                     figures.stall_cycles, python_float(figures.overall_percent),
+                     python_float(figures.mapping_percent), python_float(figures.compute_percent));
+}
+
+std::string bandwidth_row(const LayerFigures& figures) {
+  std::string row;
+  for (const double average : bandwidths(figures)) row += ", " + python_float(average);
+  return row + ",\n";
+}
+
+std::string access_row(const LayerFigures& figures) {
+  std::string row;
+  for (const auto& memory : {figures.sram, figures.dram}) {
+    for (const auto& [start, stop, words] : memory) {
+      row += fmt::format(", {}.0, {}.0, {}", start, stop, words);
+    }
+  }
+  return row + ",\n";
+}
+
+}  // namespace
+
+LayerFigures figures_of(const LayerRun& run) {
+  const Schedule& schedule = run.schedule;
+  const StallCounts& stalls = run.stalls;
+  const auto [m, k, n] = schedule.shape();
+  LayerFigures figures;
+  figures.cycles_with_prefetch = total_cycles(schedule, stalls.total());
+  figures.cycles = total_cycles(schedule, stalls.between_stages);
+  figures.stall_cycles = stalls.between_stages;
+  figures.overall_percent = static_cast<double>(m * k * n) * 100 /
+                            (static_cast<double>(std::max<Index>(figures.cycles, 1)) *
+                             static_cast<double>(schedule.array().pes()));
+  figures.mapping_percent = mapping_percent(schedule);
+  figures.compute_percent = compute_percent(schedule);
+
+  const SramCounts counts = sram_counts(schedule);
+  const std::array sram_words{counts.a_reads, counts.b_reads, counts.c_writes};
+  Timeline timeline(run);
+  for (const Operand operand : kOperands) {
+    const auto index = static_cast<std::size_t>(operand);
+    const Edge edge = run.edge(operand);
+    figures.sram.at(index) = {timeline.cycle_of(operand, edge.first_access()),
+                              timeline.cycle_of(operand, edge.last_access()), sram_words.at(index)};
+    DramStream dram(run, operand);
+    if (dram.words() == 0) continue;  // The filter met nothing but padding.
+    figures.dram.at(index) = {dram.cycle_of_row(0), dram.cycle_of_row(dram.rows() - 1),
+                              dram.words()};
+  }
+  return figures;
+}
+
+std::array<ReportLayout, 3> report_layouts() {
+  std::string bandwidth = "LayerID";
+  std::string access = "LayerID";
+  for (const std::string_view memory : {"SRAM", "DRAM"}) {
+    for (const Operand operand : kOperands) {
+      bandwidth += fmt::format(", Avg {} {} BW", kOperandNames[operand], memory);
+      access += fmt::format(", {0} {1} Start Cycle, {0} {1} Stop Cycle, {0} {1} {2}", memory,
+                            kMixedCaseNames.at(static_cast<std::size_t>(operand)),
+                            operand == Operand::kOfmap ? "Writes" : "Reads");
+    }
+  }
+  return {{{"COMPUTE_REPORT.csv",
+            "LayerID, Total Cycles (incl. prefetch), Total Cycles, Stall Cycles, Overall Util %, "
+            "Mapping Efficiency %, Compute Util %,\n",
+            compute_row},
+           {"BANDWIDTH_REPORT.csv", bandwidth + ",\n", bandwidth_row},
+           {"DETAILED_ACCESS_REPORT.csv", access + ",\n", access_row}}};
+}
+
+std::string printed_figures(const LayerFigures& figures) {
+  std::string text = fmt::format(
+      "Total cycles: {}\nCompute cycles: {}\nStall cycles: {}\nOverall utilization: {:.2f}%\n"
+      "Mapping efficiency: {:.2f}%\n",
+      figures.cycles_with_prefetch, figures.cycles, figures.stall_cycles, figures.overall_percent,
+      figures.mapping_percent);
+  const auto averages = bandwidths(figures);
+  for (std::size_t index = 0; index < averages.size(); ++index) {
+    text += fmt::format("Average {} {} BW: {:.3f} words/cycle\n", kMixedCaseNames.at(index % 3),
+                        index < 3 ? "SRAM" : "DRAM", averages[index]);
+  }
+  return text;
+}
+
+}  // namespace systolic::scalesim

@@ -1,0 +1,151 @@
+#include "workloads/scalesim/scalesim.hpp"
+
+#include <fmt/format.h>
+
+#include <deque>
+
+#include "base/checked.hpp"
+#include "workloads/scalesim/reports.hpp"
+#include "workloads/scalesim/trace_files.hpp"
+
+namespace systolic::scalesim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kGibibyte = 0x1p30;
+
+void check_run_name(const IniFile& file) {
+  const IniEntry* const entry = file.find("general", "run_name");
+  if (entry == nullptr) return;
+  const fs::path name = entry->value;
+  const bool climbs = std::find(name.begin(), name.end(), "..") != name.end();
+  if (climbs || name.is_absolute() || entry->value.find('\0') != std::string::npos) {
+    entry->fail(
+        fmt::format("{} is not inside the output folder; use a plain name, and -p for the place",
+                    quote(entry->value)));
+  }
+}
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error) return;
+  const std::string message =
+      fmt::format("cannot make the folder {}: {}", folder.string(), error.message());
+  if (error == std::errc::no_space_on_device) throw RunError(message);
+  throw InputError(message + "; choose another -p or run_name");
+}
+
+/// The figures of every layer, and their totals over all groups.
+struct Outcome {
+  std::vector<LayerFigures> layers;
+  Index rows = 0;
+  Index cycles = 0;
+  Index stall_cycles = 0;
+  double trace_bytes = 0;
+};
+
+Outcome count_layers(const std::vector<Layer>& layers, const ScalesimConfig& config,
+                     const std::string& topology) {
+  Outcome outcome;
+  for (const Layer& layer : layers) {
+    try {
+      if (layer.groups > kMaxReportRows - outcome.rows) {
+        throw InputError(fmt::format(
+            "with a row for each group, the reports would have more than {} rows; use `net`",
+            kMaxReportRows));
+      }
+      const LayerRun run(layer, config);
+      const LayerFigures& figures = outcome.layers.emplace_back(figures_of(run));
+      outcome.rows += layer.groups;
+      outcome.cycles = checked_sum(outcome.cycles, checked_product(figures.cycles, layer.groups));
+      outcome.stall_cycles += figures.stall_cycles * layer.groups;
+      outcome.trace_bytes += trace_bytes(run) * static_cast<double>(layer.groups);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}, layer {}: {}", topology, quote(layer.name), error.what()));
+    }
+  }
+  return outcome;
+}
+
+/// Calls `add(number, text)` for each row. A layer's groups share its text.
+template <class Text, class Add>
+void for_each_row(const std::vector<Layer>& layers, const Outcome& outcome, const Text& text_of,
+                  const Add& add) {
+  Index number = 0;
+  for (std::size_t index = 0; index < layers.size(); ++index) {
+    const std::string text = text_of(outcome.layers[index]);
+    for (Index group = 0; group < layers[index].groups; ++group) add(number++, text);
+  }
+}
+
+void write_all_traces(const std::vector<Layer>& layers, const ScalesimConfig& config,
+                      const fs::path& folder, std::span<const fs::path> inputs,
+                      const std::function<void(Index)>& wrote) {
+  Index number = 0;
+  for (const Layer& layer : layers) {
+    const LayerRun run(layer, config);
+    for (Index group = 0; group < layer.groups; ++group) {
+      const fs::path own = folder / fmt::format("layer{}", number++);
+      if (fs::exists(own)) check_outputs_are_distinct(trace_paths(own), inputs);
+      make_folder(own);
+      write_traces(run, own, wrote);
+    }
+  }
+}
+
+}  // namespace
+
+ScalesimResult run_scalesim(const ScalesimOptions& job, OutputFile& printed,
+                            const Messages& messages, const Progress& progress) {
+  const IniFile file(job.config);
+  const ScalesimConfig config = read_scalesim_config(file, messages);
+  check_run_name(file);
+  const std::string topology = job.topology.value_or(config.topology.value_or(""));
+  if (topology.empty()) throw InputError("no topology is given; name a layer list with -t");
+  const std::vector<Layer> layers = load_network(topology, messages, job.list);
+  const Outcome outcome = count_layers(layers, config, topology);
+
+  const fs::path folder = job.folder / config.run_name;
+  const std::array<fs::path, 2> inputs{job.config, topology};
+  make_folder(folder);
+  std::deque<OutputFile> reports;
+  for (const ReportLayout& layout : report_layouts()) {
+    const std::array path{folder / layout.file_name};
+    check_outputs_are_distinct(path, inputs);
+    OutputFile& report = reports.emplace_back(path[0]);
+    report.write(layout.header);
+    for_each_row(layers, outcome, layout.row, [&](Index number, const std::string& text) {
+      report.write(fmt::format("{}{}", number, text));
+    });
+    report.flush();
+  }
+
+  const double gibibytes = outcome.trace_bytes / kGibibyte;
+  const bool traces = job.write_traces && gibibytes <= static_cast<double>(job.trace_limit_gib);
+  if (traces) {
+    double written = 0;
+    write_all_traces(layers, config, folder, inputs, [&](Index bytes) {
+      written += static_cast<double>(bytes);
+      if (progress) progress(written / outcome.trace_bytes);
+    });
+  } else if (job.write_traces) {
+    messages.warn(fmt::format(
+        "the traces would take about {:.1f} GiB, above the limit of {} GiB, so only the reports "
+        "are written; list fewer layers, or raise ‹trace-limit-gib›",
+        gibibytes, job.trace_limit_gib));
+  }
+  if (!traces && fs::exists(folder / "layer0")) {
+    messages.note(fmt::format("the traces in {} are from an earlier run", folder.string()));
+  }
+  for (OutputFile& report : reports) report.commit();
+
+  for_each_row(layers, outcome, printed_figures, [&](Index number, const std::string& text) {
+    printed.write(fmt::format("\nRunning Layer {}\n{}", number, text));
+  });
+  return {config.array,         config.dataflow, outcome.rows, outcome.cycles,
+          outcome.stall_cycles, traces,          folder};
+}
+
+}  // namespace systolic::scalesim
