@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <functional>
+#include <set>
+
 #include "chip/memory_model.hpp"
 #include "report/summary_lines.hpp"
 #include "report/wording.hpp"
@@ -38,15 +41,45 @@ std::string device_lines(const DeviceRun& device_run) {
                                           format_seconds(run.timing.compile_seconds)));
 }
 
-std::string closing_lines(std::string_view engine, double seconds, const CheckResults& checks) {
+/// What a check of products compares, when they ran on `engine`.
+std::string what_is_compared(Check check, EngineKind engine) {
+  if (check == Check::kEigen) return "C, bit for bit, against a separate sum in ascending k";
+  const EngineKind partner = partner_for(check, engine);
+  const auto describe_side = [](EngineKind kind) {
+    if (kind == EngineKind::kRtl) return std::string_view("the Verilog PE alone (wired in C++)");
+    return kEngineNames[kind];
+  };
+  const auto takes_part = [&](EngineKind kind) { return engine == kind || partner == kind; };
+  const bool in_lockstep = !takes_part(EngineKind::kOpencl);
+  return fmt::format(
+      "{}, of {} against {}{}",
+      in_lockstep ? "C, the counts and every register at every tick" : "C, bit for bit",
+      describe_side(engine), describe_side(partner),
+      in_lockstep && takes_part(EngineKind::kFast)
+          ? "; fast computes the sums, and reconstructs its other registers"
+          : "");
+}
+
+std::string what_is_compared(ToolkitOperation operation) {
+  if (operation == ToolkitOperation::kInverse) {
+    return "every entry against Eigen's inverse, within what the condition number allows";
+  }
+  return "the result, bit for bit, against a separate sum in the same order";
+}
+
+std::string closing_lines(std::string_view engine, double seconds, const CheckResults& checks,
+                          const std::function<std::string(Check)>& compared) {
   std::vector<std::string> verdicts;
+  std::string legend;
   for (const auto& [check, difference] : checks) {
     verdicts.push_back(
         fmt::format("{} {}", kCheckNames[check], difference ? "DISAGREES" : "agrees"));
+    legend += summary_line("", fmt::format("{} compares {}", kCheckNames[check], compared(check)));
   }
   return summary_line("engine", fmt::format("{}, in {}", engine, format_seconds(seconds))) +
          summary_line("checks",
-                      verdicts.empty() ? "none" : fmt::format("{}", fmt::join(verdicts, ", ")));
+                      verdicts.empty() ? "none" : fmt::format("{}", fmt::join(verdicts, ", "))) +
+         legend;
 }
 
 }  // namespace
@@ -55,7 +88,8 @@ std::string summary(const Problem& problem, const ProductResult& result) {
   return summary_line("product", describe(problem)) +
          (result.device_run ? device_lines(*result.device_run) : "") +
          (result.array ? array_lines(*result.array) : "") +
-         closing_lines(kEngineNames[result.engine], result.seconds, result.checks);
+         closing_lines(kEngineNames[result.engine], result.seconds, result.checks,
+                       [&](Check check) { return what_is_compared(check, result.engine); });
 }
 
 std::string summary(const GraphOptions& job, const GraphResult& result) {
@@ -70,14 +104,21 @@ std::string summary(const GraphOptions& job, const GraphResult& result) {
             summary_line("time", where_time_went(totals.counts.ticks, job.machine.clock_mhz)) +
             cost_lines(totals);
   }
-  return text + closing_lines(engine_names(totals), totals.seconds, totals.checks);
+  const auto compared = [&](Check check) {
+    std::set<std::string> ways;
+    for (const EngineKind engine : totals.engines) ways.insert(what_is_compared(check, engine));
+    return fmt::format("each product's {}", fmt::join(ways, "; or its "));
+  };
+  return text + closing_lines(engine_names(totals), totals.seconds, totals.checks, compared);
 }
 
 std::string summary(const ToolkitOptions& job, const ToolkitResult& result) {
   return summary_line(kToolkitOperationNames[job.operation],
                       fmt::format("a {}x{} result in {}", result.values.rows(),
                                   result.values.cols(), kDTypeNames[result.values.dtype()])) +
-         device_lines(result.device_run) + closing_lines("opencl", result.seconds, result.checks);
+         device_lines(result.device_run) +
+         closing_lines("opencl", result.seconds, result.checks,
+                       [&](Check) { return what_is_compared(job.operation); });
 }
 
 std::string summary(const scalesim::ScalesimResult& result) {

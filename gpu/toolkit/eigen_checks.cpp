@@ -1,7 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <Eigen/Core>
 #include <Eigen/LU>
+#include <algorithm>
+#include <cmath>
 
 #include "gpu/toolkit.hpp"
 #include "gpu/toolkit/scaled_matrix.hpp"
@@ -91,25 +93,25 @@ Column<T> products_of(const Matrix& a, const Matrix& b) {
   return products;
 }
 
+/// Each of the two kernels has a fixed order, so the bits must be those of one or the other.
 Difference check_float_dot(const Matrix& a, const Matrix& b, const Matrix& product) {
   const DType dtype = product.dtype();
-  const Column<double> products = products_of<double>(a, b);
-  const double expected = products.sum();
-  const double size = products.isFinite().select(products.abs(), 0).sum();
-  const double found = column_of<double>(product)(0);
-  const bool is_double = dtype == DType::kFloat64;
-  const double largest =
-      is_double ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
-  const double smallest = is_double ? std::numeric_limits<double>::denorm_min()
-                                    : std::numeric_limits<float>::denorm_min();
-  const double allowed = static_cast<double>(a.size()) * (epsilon_of(dtype) * size + smallest);
-  // Near infinity the order of the sum decides whether it overflows, and which way.
-  const bool may_overflow = size > largest / 2 && (a.size() > 1 || size > largest);
-  const bool agrees = std::isfinite(found)
-                          ? std::fabs(found - expected) <= allowed && products.isFinite().all()
-                          : may_overflow;
-  if (agrees && product.present({0, 0})) return {};
-  return compare_entry(product, {0, 0}, narrow(expected, dtype));
+  const auto round = [dtype](double value) {
+    return dtype == DType::kFloat64 ? value : static_cast<float>(value);
+  };
+  Column<double> terms = products_of<double>(a, b);
+  double in_order = 0;
+  for (double& term : terms) {
+    term = 0 + round(term);  // Sums start from 0, which turns -0 into 0.
+    in_order = round(in_order + term);
+  }
+  if (!compare_entry(product, {0, 0}, narrow(in_order, dtype))) return {};
+  for (Index gap = 1; gap < terms.size(); gap *= 2) {
+    for (Index left = 0; left + gap < terms.size(); left += 2 * gap) {
+      terms(left) = round(terms(left) + terms(left + gap));
+    }
+  }
+  return compare_entry(product, {0, 0}, narrow(terms(0), dtype));
 }
 
 }  // namespace
@@ -145,16 +147,19 @@ Difference check_inverse_with_eigen(const Matrix& a, const Matrix& inverse) {
     return of.cwiseAbs().colwise().sum().maxCoeff();
   };
   // Elimination loses about as many digits as the condition number has.
-  const double allowed =
-      4 * epsilon_of(dtype) * norm(matrix) * norm(expected) * expected.cwiseAbs().maxCoeff();
-  if (!std::isfinite(allowed)) return "Eigen finds A singular";
+  const double lost = 4 * epsilon_of(dtype) * norm(matrix) * norm(expected);
+  if (!std::isfinite(lost)) return "Eigen finds A singular";
 
-  const Column<double> found = column_of<double>(inverse);
+  Column<double> found = column_of<double>(inverse);
   for (Index index = 0; index < n * n; ++index) {
+    found(index) = std::ldexp(found(index), -scaled.inverse_shift(place_of(inverse, index)));
+  }
+  // The smaller of the two sets the scale, so that zeros fail however much may be lost.
+  const double allowed = lost * std::min(expected.cwiseAbs().maxCoeff(), found.abs().maxCoeff());
+  for (Index index = 0; index < n * n; ++index) {
+    if (std::fabs(found(index) - expected(index)) <= allowed) continue;
     const Element at = place_of(inverse, index);
-    const int shift = scaled.inverse_shift(at);
-    if (std::fabs(std::ldexp(found(index), -shift) - expected(index)) <= allowed) continue;
-    const Word word = narrow(std::ldexp(expected(index), shift), dtype);
+    const Word word = narrow(std::ldexp(expected(index), scaled.inverse_shift(at)), dtype);
     if (auto difference = compare_entry(inverse, at, word)) return difference;
   }
   return {};

@@ -6,6 +6,8 @@
 #include <fmt/format.h>
 
 #include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
 
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
@@ -15,95 +17,166 @@ namespace systolic {
 namespace {
 
 template <class T>
-using Table = Eigen::Array<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Table = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 template <class T>
-using Line = Eigen::Array<T, 1, Eigen::Dynamic>;
+using Line = Eigen::Array<T, Eigen::Dynamic, 1>;
 template <class T>
 using Limits = std::numeric_limits<T>;
 using Difference = std::optional<std::string>;
 
 /// Integer infinities become real ones when `T` is a float.
 template <class T>
-T value_at(const Matrix& matrix, Element at, bool infinities) {
+T value_at(const Matrix& matrix, Element at) {
   return visit_dtype(matrix.dtype(), [&]<class Stored>(Stored) -> T {
     const Stored value = matrix.values<Stored>()[at.row * matrix.cols() + at.col];
     if constexpr (kIsHalf<Stored>) {
       return static_cast<T>(static_cast<float>(value));
     } else {
-      if (infinities && value == Limits<Stored>::max()) return Limits<T>::infinity();
-      if (infinities && value == Limits<Stored>::min()) return -Limits<T>::infinity();
+      if constexpr (kIsInteger<Stored> && Limits<T>::has_infinity) {
+        if (value == Limits<Stored>::max()) return Limits<T>::infinity();
+        if (value == Limits<Stored>::min()) return -Limits<T>::infinity();
+      }
       return static_cast<T>(value);
     }
   });
 }
 
 template <class T>
-Table<T> table_of(const Matrix& matrix, bool infinities) {
-  Table<T> table(matrix.rows(), matrix.cols());
+Table<T> table_of(const Matrix& matrix, bool transpose = false) {
+  Table<T> table(transpose ? matrix.cols() : matrix.rows(),
+                 transpose ? matrix.rows() : matrix.cols());
   for (Index row = 0; row < matrix.rows(); ++row) {
     for (Index col = 0; col < matrix.cols(); ++col) {
-      table(row, col) = value_at<T>(matrix, {row, col}, infinities);
+      (transpose ? table(col, row) : table(row, col)) = value_at<T>(matrix, {row, col});
     }
   }
   return table;
 }
 
-std::string describe(const Problem& problem, const Matrix& result, Element at,
-                     std::string_view expected) {
-  const Encoding encoding = problem.semiring().sum_encoding();
-  return fmt::format("C[{}][{}] is {} but Eigen has {}", at.row, at.col,
-                     result.present(at) ? format_number(result.word(at), encoding) : "absent",
-                     expected);
-}
-
-/// Any semiring, a row of C at a time. `T` is the accumulator's own type for floats, a float
-/// that holds them exactly for integers with infinities, and int64 for the rest.
+/// Any semiring, a row of C at a time, or a column if the rows are too short to be quick. `T` is
+/// the accumulator's own type for floats, a float that holds them exactly for integers with
+/// infinities, and int64 for the rest.
 template <class T>
-class RowOracle {
+class OrderedSum {
  public:
-  explicit RowOracle(const Problem& problem)
+  OrderedSum(const Problem& problem, const TermsSummed& terms, Rounding rounding)
       : problem_(problem),
+        terms_(terms),
         operators_(problem.semiring().operators()),
         dtype_(problem.a().dtype()),
-        infinities_(is_integer(dtype_) && std::is_floating_point_v<T>),
-        b_(table_of<T>(problem.b(), infinities_)) {}
+        fused_(rounding == Rounding::kFused),
+        by_columns_(problem.shape().n < std::min<Index>(problem.shape().m, 32)),
+        scalars_(by_columns_ ? problem.b() : problem.a()),
+        vectors_(by_columns_ ? problem.a() : problem.b()),
+        table_(table_of<T>(vectors_, by_columns_)) {}
 
-  Difference check_row(Index row, const Matrix& result, const TermsSummed& terms,
-                       Stopwatch& stopwatch) {
-    stopwatch.time([&] { compute_row(row, terms); });
-    for (Index col = 0; col < result.cols(); ++col) {
-      const T found = value_at<T>(result, {row, col}, infinities_);
-      const T expected = sums_(col);
-      const bool same = found == expected || (std::isnan(found) && std::isnan(expected));
-      // A dense result that stopped early has no mask to say what is yet unreached.
-      const bool tells_absence = !terms || problem_.has_absent_entries();
-      if (same && (!tells_absence || result.present({row, col}) == reached_(col))) continue;
-      return describe(problem_, result, {row, col},
-                      reached_(col) ? fmt::format("{}", expected) : "nothing");
+  Difference check(const Matrix& result, Stopwatch& stopwatch) {
+    const auto [m, k, n] = problem_.shape();
+    if (is_float(dtype_) && operators_ == OperatorPair{} && !terms_ &&
+        !problem_.has_absent_entries() && !problem_.shape().empty()) {
+      const Table<double> a = table_of<double>(problem_.a());
+      const Table<double> b = table_of<double>(problem_.b());
+      stopwatch.time([&] { second_opinion_.noalias() = a * b; });
+    }
+    Stopwatch unreported;
+    for (Index line = 0; line < (by_columns_ ? n : m); ++line) {
+      (has_second_opinion() ? unreported : stopwatch).time([&] { compute(line); });
+      for (Index place = 0; place < sums_.size(); ++place) {
+        const Element at = element(line, place);
+        if (const Difference objection = compare(result, at, place)) {
+          const Encoding encoding = problem_.semiring().sum_encoding();
+          return fmt::format(
+              "C[{}][{}] is {} but {}", at.row, at.col,
+              result.present(at) ? format_number(result.word(at), encoding) : "absent", *objection);
+        }
+      }
     }
     return std::nullopt;
   }
 
  private:
-  void compute_row(Index row, const TermsSummed& terms) {
-    const auto [m, k, n] = problem_.shape();
-    Line<Index> depth = Line<Index>::Constant(n, k);
-    for (Index col = 0; terms && col < n; ++col) depth(col) = terms({row, col});
-    const bool all_join = !terms && problem_.b().presence().empty();
-    sums_.setConstant(n, identity());
-    reached_.setConstant(n, false);
-    for (Index s = 0; s < k; ++s) {
-      if (!problem_.a().present({row, s})) continue;
-      left_.setConstant(n, value_at<T>(problem_.a(), {row, s}, infinities_));
-      right_ = b_.row(s);
-      combine(operators_.mul, left_, right_);
-      for (Index col = 0; col < n && !all_join; ++col) {
-        const bool joins = s < depth(col) && problem_.b().present({s, col});
-        reached_(col) = reached_(col) || joins;
-        if (!joins) left_(col) = identity();
+  bool has_second_opinion() const { return second_opinion_.size() > 0; }
+  Element element(Index line, Index place) const {
+    return by_columns_ ? Element{place, line} : Element{line, place};
+  }
+
+  Difference compare(const Matrix& result, Element at, Index place) const {
+    const T found = value_at<T>(result, at);
+    if (has_second_opinion()) {
+      // Once a sum overflows, the bound is no number, and its order alone decides the outcome.
+      const double allowed =
+          static_cast<double>(Limits<T>::epsilon()) * rounded_(place) +
+          static_cast<double>(Limits<T>::denorm_min()) * static_cast<double>(table_.rows());
+      const double opinion = second_opinion_(at.row, at.col);
+      if (std::fabs(static_cast<double>(found) - opinion) > allowed) {
+        return fmt::format("Eigen's product has {}, and rounding explains only {:.2g}", opinion,
+                           allowed);
       }
-      if (all_join) reached_.setConstant(true);
-      combine(operators_.add, sums_, left_);
+    }
+    const T expected = sums_(place);
+    const bool same_sign = !is_float(dtype_) || std::signbit(found) == std::signbit(expected);
+    const bool same = std::isnan(found) ? std::isnan(expected) : found == expected && same_sign;
+    // A dense result that stopped early has no mask to say what is yet unreached.
+    const bool tells_absence = !terms_ || problem_.has_absent_entries();
+    if (same && (!tells_absence || result.present(at) == reached_(place))) return std::nullopt;
+    if (!reached_(place)) return "no product reaches it";
+    return fmt::format("the ordered sum is {}", expected);
+  }
+
+  void compute(Index line) {
+    const Index k = table_.rows();
+    const Index length = table_.cols();
+    std::vector<Index> depth(length, k);
+    for (Index place = 0; terms_ && place < length; ++place) {
+      depth[place] = terms_(element(line, place));
+    }
+    const bool all_join = !terms_ && vectors_.presence().empty();
+    sums_.setConstant(length, identity());
+    rounded_.setConstant(length, 0);
+    reached_.setConstant(length, false);
+    for (Index s = 0; s < k; ++s) {
+      if (!scalars_.present(element(line, s))) continue;
+      (by_columns_ ? right_ : left_).setConstant(length, value_at<T>(scalars_, element(line, s)));
+      (by_columns_ ? left_ : right_) =
+          Eigen::Map<const Line<T>>(table_.data() + s * length, length);
+      if (fused_) {
+        add_fused(s, depth);
+        combine(operators_.mul, left_, right_);
+      } else {
+        combine(operators_.mul, left_, right_);
+        if (all_join && length > 0 && !reached_(0)) reached_.setConstant(length, true);
+        for (Index place = 0; !all_join && place < length; ++place) {
+          if (!joins(s, place, depth)) left_(place) = identity();
+        }
+        combine(operators_.add, sums_, left_);
+      }
+      if (has_second_opinion()) count_rounding();
+    }
+  }
+
+  /// Whether step `s` has a product for that place, which it then has reached.
+  bool joins(Index s, Index place, const std::vector<Index>& depth) {
+    if (s >= depth[place] || !vectors_.present(element(s, place))) return false;
+    return reached_(place) = true;
+  }
+
+  void add_fused(Index s, const std::vector<Index>& depth) {
+    if constexpr (std::is_floating_point_v<T>) {
+      for (Index at = 0; at < sums_.size(); ++at) {
+        if (joins(s, at, depth)) sums_(at) = std::fma(left_(at), right_(at), sums_(at));
+      }
+    }
+  }
+
+  /// Each product and each partial sum is off by under ε times its size. The second opinion has k
+  /// roundings of its own, in doubles, on sums no larger than the products' sizes together.
+  void count_rounding() {
+    if constexpr (std::is_floating_point_v<T> && sizeof(T) <= sizeof(double)) {
+      const double weight =
+          1 + static_cast<double>(table_.rows()) * Limits<double>::epsilon() / Limits<T>::epsilon();
+      for (Index at = 0; at < sums_.size(); ++at) {
+        rounded_(at) += std::fabs(sums_(at)) + weight * std::fabs(left_(at));
+      }
     }
   }
 
@@ -114,128 +187,75 @@ class RowOracle {
     return add == Operator::kTimes || add == Operator::kAnd ? 1 : 0;
   }
 
-  /// x = x op y
+  /// x = x op y. Expressions made of Eigen's own operators would take far longer to compile.
   void combine(Operator op, Line<T>& x, const Line<T>& y) const {
     using Ring = std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>;
-    const auto& ring_x = x.template cast<Ring>();
-    const auto& ring_y = y.template cast<Ring>();
-    const auto zero = T{0};
+    const auto each = [&](const auto& rule) {
+      x = x.binaryExpr(y, [&](T a, T b) { return static_cast<T>(rule(a, b)); });
+    };
+    const auto distance = [](T a, T b) {
+      if constexpr (std::is_floating_point_v<T>)
+        return std::fabs(a - b);
+      else
+        return Ring(std::max(a, b)) - Ring(std::min(a, b));
+    };
     // clang-format off
     switch (op) {
-      case Operator::kPlus: x = (ring_x + ring_y).template cast<T>(); break;
-      case Operator::kTimes: x = (ring_x * ring_y).template cast<T>(); break;
-      case Operator::kMin: x = (x <= y || y.isNaN()).select(x, y); break;
-      case Operator::kMax: x = (x >= y || y.isNaN()).select(x, y); break;
-      case Operator::kOr: x = (x != zero || y != zero).template cast<T>(); break;
-      case Operator::kAnd: x = (x != zero && y != zero).template cast<T>(); break;
-      case Operator::kXor: x = ((x != zero) != (y != zero)).template cast<T>(); break;
+      case Operator::kPlus: each([](T a, T b) { return Ring(a) + Ring(b); }); break;
+      case Operator::kTimes: each([](T a, T b) { return Ring(a) * Ring(b); }); break;
+      case Operator::kMin: each([](T a, T b) { return (a <= b) | std::isnan(b) ? a : b; }); break;
+      case Operator::kMax: each([](T a, T b) { return (a >= b) | std::isnan(b) ? a : b; }); break;
+      case Operator::kOr: each([](T a, T b) { return a != 0 || b != 0; }); break;
+      case Operator::kAnd: each([](T a, T b) { return a != 0 && b != 0; }); break;
+      case Operator::kXor: each([](T a, T b) { return (a != 0) != (b != 0); }); break;
       case Operator::kFirst: break;
       case Operator::kSecond: x = y; break;
-      case Operator::kPair: x.setOnes(); break;
-      case Operator::kAbsDiff: x = (x > y).select(ring_x - ring_y, ring_y - ring_x).template cast<T>(); break;
-      case Operator::kSqDiff: x = (ring_x - ring_y).square().template cast<T>(); break;
+      case Operator::kPair: x.setConstant(x.size(), 1); break;
+      case Operator::kAbsDiff: each(distance); break;
+      case Operator::kSqDiff: each(distance); return combine(Operator::kTimes, x, x);
     }
     // clang-format on
-    fit_accumulator(x);
+    fit_accumulator({x.data(), static_cast<std::size_t>(x.size())});
   }
 
-  void fit_accumulator(Line<T>& x) const {
+  void fit_accumulator(std::span<T> values) const {
     if constexpr (std::is_integral_v<T>) {
       if (dtype_ == DType::kBool) {
-        x = x.min(T{1});
+        for (T& value : values) value = (value | value >> 1) & 1;  // 1 + 1 is 1.
       } else if (dtype_ != DType::kInt64) {
-        x = x.template cast<std::int32_t>().template cast<T>();
+        for (T& value : values) value = static_cast<std::int32_t>(value);
       }
-    } else if (infinities_) {
-      const T bound = std::ldexp(T{1}, dtype_ == DType::kInt64 ? 63 : 31);
-      x = (x >= bound - 1).select(Limits<T>::infinity(), x);
-      x = (x <= -bound).select(-Limits<T>::infinity(), x);
+    } else if (is_integer(dtype_)) {
+      const T bound = dtype_ == DType::kInt64 ? T{0x1p63} : T{0x1p31};
+      for (T& value : values) value = value >= bound - 1 ? Limits<T>::infinity() : value;
+      for (T& value : values) value = value <= -bound ? -Limits<T>::infinity() : value;
     }
   }
 
   const Problem& problem_;
+  const TermsSummed& terms_;
   OperatorPair operators_;
   DType dtype_;
-  bool infinities_;
-  Table<T> b_;
+  bool fused_;
+  bool by_columns_;
+  // A step multiplies one entry of one operand by a whole row, or column, of the other.
+  const Matrix& scalars_;
+  const Matrix& vectors_;
+  Table<T> table_;  // `vectors_`, with a row for each step.
+  Table<double> second_opinion_;
   Line<T> left_;
   Line<T> right_;
   Line<T> sums_;
+  Line<double> rounded_;  // The sizes of all that was rounded on the way to each sum.
   Line<bool> reached_;
 };
 
-template <class T>
-Difference check_by_rows(const Problem& problem, const Matrix& result, const TermsSummed& terms,
-                         Stopwatch& stopwatch) {
-  RowOracle<T> oracle(problem);
-  Difference difference;
-  for (Index row = 0; row < result.rows() && !difference; ++row) {
-    difference = oracle.check_row(row, result, terms, stopwatch);
-  }
-  return difference;
-}
-
-/// Eigen's own matrix product, which sums in another order.
-template <class T>
-Difference check_float_product(const Problem& problem, const Matrix& result, Stopwatch& stopwatch) {
-  const Table<double> a = table_of<double>(problem.a(), false);
-  const Table<double> b = table_of<double>(problem.b(), false);
-  const auto product = [](const Table<double>& left, const Table<double>& right) {
-    Table<double> table(left.rows(), right.cols());
-    table.matrix().noalias() = left.matrix() * right.matrix();
-    return table;
-  };
-  const Table<double> expected = stopwatch.time([&] { return product(a, b); });
-  const Table<double> sizes = product(a.abs(), b.abs());
-  const auto depth = static_cast<double>(a.cols());
-  std::optional<RowOracle<T>> in_order;
-  for (Index row = 0; row < result.rows(); ++row) {
-    // Near infinity the order of the sum decides the outcome, so there it has to be ours.
-    if (!(sizes.row(row) < Limits<T>::max() / 2).all()) {
-      if (!in_order) in_order.emplace(problem);
-      if (auto difference = in_order->check_row(row, result, nullptr, stopwatch)) return difference;
-      continue;
-    }
-    for (Index col = 0; col < result.cols(); ++col) {
-      const double error = value_at<double>(result, {row, col}, false) - expected(row, col);
-      const double allowed =
-          depth * (Limits<T>::epsilon() * sizes(row, col) + Limits<T>::denorm_min());
-      if (std::fabs(error) <= allowed && result.present({row, col})) continue;
-      return describe(problem, result, {row, col}, fmt::format("{}", expected(row, col)));
-    }
-  }
-  return std::nullopt;
-}
-
-/// Whether every sum, difference and product of two entries is exact in a double.
+/// Whether every sum, difference and product of two int64 entries is exact in a double.
 bool is_small(const Matrix& matrix) {
-  const Table<double> sizes = table_of<double>(matrix, true).abs();
-  return (sizes < 0x1p25 || sizes.isInf()).all();
-}
-
-Difference check(const Problem& problem, const Matrix& result, const TermsSummed& terms,
-                 Stopwatch& stopwatch) {
-  const DType dtype = problem.a().dtype();
-  const OperatorPair operators = problem.semiring().operators();
-  const bool is_plain_product = operators == OperatorPair{} && !terms &&
-                                !problem.has_absent_entries() && !problem.shape().empty();
-  if (dtype == DType::kFloat64) {
-    return is_plain_product ? check_float_product<double>(problem, result, stopwatch)
-                            : check_by_rows<double>(problem, result, terms, stopwatch);
-  }
-  if (is_float(dtype)) {
-    return is_plain_product ? check_float_product<float>(problem, result, stopwatch)
-                            : check_by_rows<float>(problem, result, terms, stopwatch);
-  }
-  if (dtype == DType::kBool ||
-      (operators.add != Operator::kMin && operators.add != Operator::kMax)) {
-    return check_by_rows<std::int64_t>(problem, result, terms, stopwatch);
-  }
-  static_assert(Limits<long double>::digits >= 64, "long double must hold every int64");
-  const bool fits_double =
-      dtype != DType::kInt64 || (is_small(problem.a()) && is_small(problem.b()));
-  return fits_double ? check_by_rows<double>(problem, result, terms, stopwatch)
-                     : check_by_rows<long double>(problem, result, terms, stopwatch);
+  return std::ranges::all_of(matrix.values<std::int64_t>(), [](std::int64_t value) {
+    const std::int64_t size = value < 0 ? ~value : value;
+    return size < (1 << 25) || size == Limits<std::int64_t>::max();
+  });
 }
 
 }  // namespace
@@ -249,12 +269,31 @@ void check_eigen_takes(const Semiring& semiring) {
 }
 
 std::optional<std::string> check_with_eigen(const Problem& problem, const Matrix& result,
-                                            const TermsSummed& terms, double* seconds) {
+                                            const TermsSummed& terms, double* seconds,
+                                            Rounding rounding) {
   check_eigen_takes(problem.semiring());
-  Stopwatch stopwatch;
-  Difference difference = check(problem, result, terms, stopwatch);
-  if (seconds != nullptr) *seconds = stopwatch.seconds();
-  return difference;
+  const DType dtype = problem.a().dtype();
+  const DType sums = accumulator_dtype(dtype);
+  const auto [m, k, n] = problem.shape();
+  if (result.rows() != m || result.cols() != n || result.dtype() != sums) {
+    return fmt::format("C is {}x{} of {} but should be {}x{} of {}", result.rows(), result.cols(),
+                       kDTypeNames[result.dtype()], m, n, kDTypeNames[sums]);
+  }
+  const auto check_in = [&]<class T>(T) {
+    Stopwatch stopwatch;
+    Difference difference = OrderedSum<T>(problem, terms, rounding).check(result, stopwatch);
+    if (seconds != nullptr) *seconds = stopwatch.seconds();
+    return difference;
+  };
+  if (is_float(dtype)) return sums == DType::kFloat32 ? check_in(0.0F) : check_in(0.0);
+  const Operator add = problem.semiring().operators().add;
+  if (dtype == DType::kBool || (add != Operator::kMin && add != Operator::kMax)) {
+    return check_in(std::int64_t{0});
+  }
+  static_assert(Limits<long double>::digits >= 64, "long double must hold every int64");
+  const bool fits_double =
+      dtype != DType::kInt64 || (is_small(problem.a()) && is_small(problem.b()));
+  return fits_double ? check_in(0.0) : check_in(0.0L);
 }
 
 }  // namespace systolic

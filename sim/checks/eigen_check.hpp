@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -8,14 +9,20 @@
 
 namespace systolic {
 
+/// Whether `plus_times` on floats rounds the multiply and the add apart, as the array does.
+enum class Rounding : std::uint8_t { kApart, kFused };
+
 /// Throws the InputError that `check_with_eigen` would for a custom semiring.
 void check_eigen_takes(const Semiring& semiring);
 
-/// Computes the product again with Eigen, and names the first entry of `result` that differs.
-/// Dense float sums of products may differ by k·ε·Σ|a||b|; everything else must be equal.
-/// `seconds` gets the time of Eigen's product alone, without conversions and comparing.
+/// Sums every output again in ascending k, on Eigen's arrays, and names an entry of `result` whose
+/// bits or presence differ. For dense `plus_times` on floats, Eigen's own matrix product is a
+/// second opinion, from which an entry may differ by what its partial sums can have lost to
+/// rounding. `seconds` gets the time of that product, or else of the ordered sum, without the
+/// comparing.
 std::optional<std::string> check_with_eigen(const Problem& problem, const Matrix& result,
                                             const TermsSummed& terms = nullptr,
-                                            double* seconds = nullptr);
+                                            double* seconds = nullptr,
+                                            Rounding rounding = Rounding::kApart);
 
 }  // namespace systolic

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <set>
+#include <algorithm>
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "chip/memory_model.hpp"
-#include "sim/checks/eigen_check.hpp"
 #include "sim/checks/overflow.hpp"
+#include "workloads/product/product_checks.hpp"
 
 namespace systolic {
 namespace {
@@ -26,21 +26,20 @@ class ProductRun {
     options.write_back.validate(problem);
     choose_last_tick();
     result_.engine = resolve_engine(options.machine.engine, schedule().array(), last_tick_);
-    choose_checks();
-    validate();
+    check_engine_takes(result_.engine, problem.semiring(), schedule().array());
   }
 
+  /// Whatever can be refused is refused before any long run.
   ProductResult run() {
+    ProductChecks checks(streams_, options_.machine, result_.engine, {threads_, nullptr, memory_},
+                         messages_);
+    validate_opencl(checks);
     if (result_.engine == EngineKind::kOpencl) {
       run_device();
     } else {
-      run_array();
-      if (checks_.contains(Check::kOpencl))
-        result_.checks[Check::kOpencl] = compare_with("opencl", multiply_on_device().matrix);
+      run_array(checks);
     }
-    if (checks_.contains(Check::kEigen)) {
-      result_.checks[Check::kEigen] = check_with_eigen(problem_, result_.c, terms_summed());
-    }
+    result_.checks = checks.finish(result_.c, last_tick_, terms_summed());
     write_back();
     result_.seconds = stopwatch_.seconds() -
                       (result_.device_run ? result_.device_run->run.timing.compile_seconds : 0);
@@ -58,43 +57,18 @@ class ProductRun {
     last_tick_ = std::min(wanted, total);
   }
 
-  void choose_checks() {
-    if (const auto& asked = options_.machine.checks) {
-      checks_.insert(asked->begin(), asked->end());
-      return;
-    }
-    const auto [m, k, n] = problem_.shape();
-    const bool is_small = static_cast<double>(m * k * n) <= kDefaultCheckProducts;
-    if (is_small && problem_.semiring().custom() == nullptr) checks_.insert(Check::kEigen);
-  }
-
-  /// Whatever can be refused is refused here, before any long run.
-  void validate() const {
-    const Semiring& semiring = problem_.semiring();
-    check_engine_takes(result_.engine, semiring, schedule().array());
-    for (const Check check : checks_) {
-      if (check == Check::kEigen) {
-        check_eigen_takes(semiring);
-      } else {
-        check_engine_takes(partner_for(check), semiring, schedule().array());
-      }
-    }
+  void validate_opencl(const ProductChecks& checks) const {
     const bool on_device = result_.engine == EngineKind::kOpencl;
-    const bool compares_bits = checks_.size() > checks_.count(Check::kEigen);
-    if (options_.machine.opencl.options.fused && (!on_device || compares_bits)) {
-      throw InputError(
-          "‹fma› gives up the array's bits; use it with ‹engine=opencl›, and ‹check=eigen› or "
-          "none");
-    }
     const Machine& machine = options_.machine;
-    if (!on_device && !checks_.contains(Check::kOpencl)) {
+    if (!on_device && !checks.includes(Check::kOpencl)) {
       if (machine.opencl.options.kernel != gpu::Kernel::kAuto || !machine.opencl.device.empty()) {
         messages_.note(
             "‹kernel› and ‹device› are unused without ‹engine=opencl› or ‹check=opencl›");
       }
       return;
     }
-    if (on_device && !compares_bits && (machine.hardware.array || !machine.memory.is_ideal())) {
+    if (on_device && !checks.has_partners() &&
+        (machine.hardware.array || !machine.memory.is_ideal())) {
       messages_.note(
           "opencl gives values and models no array or memory, so those flags are unused");
     }
@@ -114,60 +88,21 @@ class ProductRun {
     };
   }
 
-  /// An engine is never checked against itself, since that could not fail.
-  EngineKind partner_for(Check check) const {
-    const EngineKind named = kEngineNames.parse(kCheckNames[check]);
-    if (named != result_.engine) return named;
-    return named == EngineKind::kFast ? EngineKind::kSystemc : EngineKind::kFast;
-  }
-
-  std::unique_ptr<Engine> make_partner(Check check) const {
-    const std::string_view partner = kEngineNames[partner_for(check)];
-    if (partner != kCheckNames[check]) {
-      messages_.note(fmt::format("{} is the engine, so it is checked against {}",
-                                 kCheckNames[check], partner));
-    }
-    return make_engine(partner_for(check), streams_, {threads_, nullptr, memory_});
-  }
-
-  gpu::Result multiply_on_device() const {
-    const OpenclSetup& opencl = options_.machine.opencl;
-    return gpu::multiply(opencl.context(messages_), problem_.a(), problem_.b(),
-                         problem_.semiring().operators(), opencl.options);
-  }
-
-  std::optional<std::string> compare_with(std::string_view name, const Matrix& other) const {
-    return compare_results(problem_.semiring(), kEngineNames[result_.engine], result_.c, name,
-                           other);
-  }
-
   void run_device() {
-    gpu::Result computed = stopwatch_.time([&] { return multiply_on_device(); });
+    const OpenclSetup& opencl = options_.machine.opencl;
+    gpu::Context& context = opencl.context(messages_);
+    gpu::Result computed = stopwatch_.time([&] {
+      return gpu::multiply(context, problem_.a(), problem_.b(), problem_.semiring().operators(),
+                           opencl.options);
+    });
     result_.c = std::move(computed.matrix);
-    result_.device_run = {options_.machine.opencl.context(messages_).device(), computed.run};
-    for (const Check check : checks_) {
-      if (check == Check::kEigen) continue;
-      const auto partner = make_partner(check);
-      partner->advance(last_tick_);
-      result_.checks[check] = compare_with(partner->name(), partner->take_result());
-    }
+    result_.device_run = {context.device(), computed.run};
   }
 
-  void run_array() {
+  void run_array(ProductChecks& checks) {
     Traces traces(options_.traces, streams_, last_tick_, messages_, memory_);
     Audience audience = traces.audience();
-    std::map<Check, Lockstep> locksteps;
-    std::vector<Check> checks_of_fast;
-    for (const Check check : checks_) {
-      if (check == Check::kEigen || check == Check::kOpencl) continue;
-      const EngineKind partner = partner_for(check);
-      const auto entry = locksteps.try_emplace(check, make_partner(check)).first;
-      audience.checks.push_back(&entry->second);
-      if (partner == EngineKind::kFast || result_.engine == EngineKind::kFast) {
-        checks_of_fast.push_back(check);
-      }
-    }
-
+    audience.checks = checks.start_locksteps();
     const EngineOptions engine_options{
         threads_, traces.draws() ? nullptr : options_.machine.progress, memory_};
     const auto engine =
@@ -176,19 +111,7 @@ class ProductRun {
     result_.array.emplace(options_.machine, schedule(), problem_.a().dtype(), memory_,
                           stopwatch_.time([&] { return engine->counts(); }));
     result_.c = stopwatch_.time([&] { return engine->take_result(); });
-
-    for (const auto& [check, lockstep] : locksteps) result_.checks[check] = lockstep.difference();
-    for (const Check check : checks_of_fast) {
-      if (!result_.checks[check]) result_.checks[check] = compare_with_unwatched_fast();
-    }
     traces.commit();
-  }
-
-  /// Lockstep makes the fast engine step, so its tuned kernels get a run of their own.
-  std::optional<std::string> compare_with_unwatched_fast() const {
-    const auto engine = make_engine(EngineKind::kFast, streams_, {threads_, nullptr, memory_});
-    engine->advance(last_tick_);
-    return compare_with("fast at full speed", engine->take_result());
   }
 
   void write_back() {
@@ -211,16 +134,11 @@ class ProductRun {
   std::shared_ptr<const MemoryModel> memory_;
   int threads_;
   Index last_tick_ = 0;
-  std::set<Check> checks_;
   Stopwatch stopwatch_;
   ProductResult result_;
 };
 
 }  // namespace
-
-bool CheckResults::all_agree() const {
-  return std::ranges::none_of(*this, [](const auto& entry) { return entry.second.has_value(); });
-}
 
 void check_machine_takes(const Machine& machine, Shape shape, const Semiring& semiring) {
   const Schedule schedule(shape, machine.hardware);

@@ -24,6 +24,12 @@ std::vector<Check> parse_checks(std::string_view list) {
   return checks;
 }
 
+EngineKind partner_for(Check check, EngineKind engine) {
+  const EngineKind named = kEngineNames.parse(kCheckNames[check]);
+  if (named != engine) return named;
+  return named == EngineKind::kFast ? EngineKind::kSystemc : EngineKind::kFast;
+}
+
 EngineKind resolve_engine(EngineKind kind, ArraySize array, Index ticks) {
   if (kind != EngineKind::kAuto) return kind;
   const double pe_ticks = static_cast<double>(array.pes()) * static_cast<double>(ticks);

@@ -19,6 +19,10 @@ inline constexpr EnumNames<Check, 5> kCheckNames{"check",
 /// Reads a comma list of checks, or `none`.
 std::vector<Check> parse_checks(std::string_view list);
 
+/// The engine that a check other than `kEigen` compares `engine` with. That is never itself, since
+/// such a check could not fail.
+EngineKind partner_for(Check check, EngineKind engine);
+
 /// `auto` is SystemC up to this many PE-ticks, and the fast engine above.
 inline constexpr double kAutoSystemcPeTicks = 1e6;
 

@@ -37,9 +37,10 @@ Problem as_product(const ToolkitOptions& job, const Matrix& a, const Matrix& b) 
 std::optional<std::string> check(const ToolkitOptions& job, const Matrix& a, const Matrix& b,
                                  const Matrix& values) {
   if (job.operation == kAdd) return gpu::check_add_with_eigen(a, b, values);
+  if (job.operation == kInverse) return gpu::check_inverse_with_eigen(a, values);
   if (job.operation == kDot) return gpu::check_dot_with_eigen(a, b, values);
-  if (job.operation == kMatvec) return check_with_eigen(as_product(job, a, b), values);
-  return gpu::check_inverse_with_eigen(a, values);
+  return check_with_eigen(as_product(job, a, b), values, nullptr, nullptr,
+                          job.opencl.options.fused ? Rounding::kFused : Rounding::kApart);
 }
 
 std::optional<Element> find_wrapped_sum(const Matrix& a, const Matrix& b) {
