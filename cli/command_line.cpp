@@ -15,21 +15,6 @@ namespace {
 
 std::map<const CLI::App*, std::function<int()>> actions;
 
-constexpr std::size_t kHelpColumn = 30;
-constexpr std::string_view kExamplesHeading = "Examples:\n";
-
-std::string wrapped(const std::string& text) {
-  constexpr std::size_t kWidth = 100 - kHelpColumn;
-  std::string lines = text;
-  for (std::size_t start = 0; lines.size() - start > kWidth;) {
-    const std::size_t space = lines.rfind(' ', start + kWidth);
-    if (space == std::string::npos || space < start) break;
-    lines[space] = '\n';
-    start = space + 1;
-  }
-  return lines;
-}
-
 template <class Action>
 void naming_flag(const std::string& name, const Action& action) {
   try {
@@ -74,7 +59,6 @@ const CLI::App& chosen_command(const CLI::App& app) {
 FlagEntry entry_for(const CLI::Option& option) {
   FlagEntry entry{{}, option.get_type_name(), option.get_description(), option.get_group(),
                   {}, option.get_required()};
-  std::ranges::replace(entry.help, '\n', ' ');
   for (const std::string& name : option.get_snames()) entry.names.push_back("-" + name);
   for (const std::string& name : option.get_lnames()) entry.names.push_back("--" + name);
   if (entry.names.empty()) entry.names.push_back(option.get_name());
@@ -99,7 +83,6 @@ FlagEntry entry_for(const CLI::Option& option) {
 
 CommandTree tree_of(const CLI::App& app, const std::string& path) {
   CommandTree tree{app.get_name(), path, app.get_description(), app.get_footer()};
-  if (tree.examples.starts_with(kExamplesHeading)) tree.examples.erase(0, kExamplesHeading.size());
   for (const CLI::Option* option : app.get_options()) {
     (option->nonpositional() ? tree.flags : tree.arguments).push_back(entry_for(*option));
   }
@@ -115,9 +98,7 @@ Command Command::add_command(const std::string& name, const std::string& descrip
   return Command(*app_->add_subcommand(name, description)->group("Commands")->footer(""));
 }
 
-void Command::examples(const std::string& text) {
-  app_->footer(std::string(kExamplesHeading) + text);
-}
+void Command::examples(const std::string& text) { app_->footer(text); }
 
 void Command::option(const std::string& name, const std::string& value_name,
                      const std::string& help, const Handler& handler, bool required) {
@@ -125,7 +106,7 @@ void Command::option(const std::string& name, const std::string& value_name,
     naming_flag(name, [&] { handler(values.back()); });
     return true;
   };
-  app_->add_option(name, take, wrapped(help))
+  app_->add_option(name, take, help)
       ->type_name(value_name)
       ->group(group_)
       ->required(required)
@@ -148,11 +129,11 @@ void Command::two_counts(const std::string& name, const std::string& value_name,
     });
     return true;
   };
-  app_->add_option(name, take, wrapped(help))->type_name(value_name)->type_size(2)->group(group_);
+  app_->add_option(name, take, help)->type_name(value_name)->type_size(2)->group(group_);
 }
 
 void Command::flag(const std::string& name, const std::string& help, bool& target) {
-  app_->add_flag(name, target, wrapped(help))->group(group_);
+  app_->add_flag(name, target, help)->group(group_);
 }
 
 void Command::on_run(const std::function<int()>& action) { actions[app_] = action; }
@@ -169,8 +150,10 @@ int run_command_line(int argc, char** argv, const std::function<void(Command)>& 
       "systolic-sim");
   app.set_version_flag("--version", "systolic-sim " SYSTOLIC_VERSION);
   app.allow_extras()->require_subcommand(0, 1);
-  app.get_formatter()->column_width(kHelpColumn);
-  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  // CLI11's own layout changes between its releases, and some of them reflow the examples.
+  app.formatter_fn([](const CLI::App* command, const std::string& path, CLI::AppFormatMode) {
+    return help_text(tree_of(*command, path));
+  });
   // The actions own the commands' open files, which must be closed however this ends.
   const std::unique_ptr<decltype(actions), void (*)(decltype(actions)*)> forget(
       &actions, [](auto* table) { table->clear(); });

@@ -28,6 +28,9 @@ struct CommandTree {
   std::vector<FlagEntry> arguments = {};
   std::vector<CommandTree> commands = {};
 
+  /// The flags' headings, in the order of their first use.
+  std::vector<std::string> groups() const;
+
   /// This command, then those under it.
   template <class Visit>
   void for_each(const Visit& visit) const {
@@ -36,6 +39,7 @@ struct CommandTree {
   }
 };
 
+std::string help_text(const CommandTree& command);
 std::string bash_completion(const CommandTree& program);
 std::string zsh_completion(const CommandTree& program);
 std::string fish_completion(const CommandTree& program);

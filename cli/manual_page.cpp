@@ -66,10 +66,7 @@ std::string manual_examples(const CommandTree& command) {
 
 std::string program_options(const CommandTree& program) {
   std::string text = ".SH OPTIONS\n";
-  std::vector<std::string> groups;
-  for (const FlagEntry& flag : program.flags) {
-    if (std::ranges::find(groups, flag.group) == groups.end()) groups.push_back(flag.group);
-  }
+  const std::vector<std::string> groups = program.groups();
   for (const std::string& group : groups) {
     if (group != groups.front()) text += fmt::format(".SS \"{}\"\n", roff(group));
     for (const FlagEntry& flag : program.flags) {
