@@ -1,6 +1,6 @@
 #include "gpu/tuning_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>

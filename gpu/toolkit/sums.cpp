@@ -1,6 +1,6 @@
 // Addition, and the products with a vector.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

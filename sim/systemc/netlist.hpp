@@ -84,7 +84,8 @@ class ClockedModule : public sc_core::sc_module {
  public:
   sc_core::sc_in<bool> clk{"clk"};
 
-  SC_HAS_PROCESS(ClockedModule);
+  // What SC_HAS_PROCESS does, which SystemC 2 needs and SystemC 3 warns of.
+  using SC_CURRENT_USER_MODULE = ClockedModule;
 
   ClockedModule(const sc_core::sc_module_name& name, Netlist& netlist)
       : sc_module(name), netlist_(netlist) {

@@ -1,6 +1,6 @@
 #include "tests/gpu/support.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.hpp"
 #include "matrix/number_format.hpp"
