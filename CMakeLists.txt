@@ -1,8 +1,13 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(systolic VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "A systolic-array simulator with real values, exact cycles and matching RTL")
 
-option(SYSTOLIC_BUILD_TESTS "Build the tests" ON)
+option(SYSTOLIC_WITH_GPU "Build the OpenCL engine and toolkit" ON)
+option(SYSTOLIC_WITH_RTL "Build the RTL engine and emitter, which need Verilator" ON)
+option(SYSTOLIC_WITH_OPEN_ARRAYS "Build the arrays of users' own PEs" ON)
+include(CMakeDependentOption)
+cmake_dependent_option(SYSTOLIC_BUILD_TESTS "Build the tests, which need every part" ON
+  "SYSTOLIC_WITH_GPU;SYSTOLIC_WITH_RTL;SYSTOLIC_WITH_OPEN_ARRAYS" OFF)
 option(SYSTOLIC_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(SYSTOLIC_BUILD_PYTHON "Build the Python module" OFF)
 option(SYSTOLIC_JOIN_SOURCES "Compile a folder at a time, for builds from nothing" OFF)
@@ -16,8 +21,11 @@ endif()
 include(cmake/Library.cmake)
 include(cmake/Embed.cmake)
 include(cmake/Dependencies.cmake)
-include(cmake/Verilate.cmake)
+if(SYSTOLIC_WITH_RTL)
+  include(cmake/Verilate.cmake)
+endif()
 
+add_subdirectory(include)
 # In dependency order; scripts/check-includes holds the sources to it.
 add_subdirectory(base)
 add_subdirectory(matrix)

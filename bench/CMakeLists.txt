@@ -1,3 +1,4 @@
+find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 find_library(CLBLAST_LIBRARY clblast REQUIRED)
 find_library(GRAPHBLAS_LIBRARY graphblas REQUIRED)

@@ -36,18 +36,27 @@ add_library(systolic INTERFACE)
 add_library(systolic::systolic ALIAS systolic)
 target_link_libraries(systolic INTERFACE systolic::report)
 
-set(include_folder ${CMAKE_INSTALL_INCLUDEDIR}/systolic)
-install(TARGETS systolic ${libraries} verilator_runtime EXPORT systolic-targets
+if(SYSTOLIC_WITH_RTL)
+  list(APPEND libraries verilator_runtime)
+endif()
+# The second folder is for the released names that have no `systolic/` before them.
+install(TARGETS systolic ${libraries} EXPORT systolic-targets
   ARCHIVE COMPONENT library
-  INCLUDES DESTINATION ${include_folder})
-install(DIRECTORY ${folders} DESTINATION ${include_folder} COMPONENT library
-  FILES_MATCHING PATTERN "*.hpp" REGEX "/(rtl/bench|rtl/hdl|gpu/kernels|page/script|page/style)$" EXCLUDE)
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${CMAKE_INSTALL_INCLUDEDIR}/systolic)
+
+set(stage ${PROJECT_BINARY_DIR}/staged/systolic)
+install(CODE "execute_process(COMMAND \"${CMAKE_COMMAND}\" \"-DSOURCE=${PROJECT_SOURCE_DIR}\"
+  \"-DGENERATED=${PROJECT_BINARY_DIR}/include/systolic\" \"-DSTAGE=${stage}\"
+  -P \"${CMAKE_CURRENT_LIST_DIR}/StageHeaders.cmake\" COMMAND_ERROR_IS_FATAL ANY)" COMPONENT library)
+install(DIRECTORY ${stage} TYPE INCLUDE COMPONENT library)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/systolic)
 install(EXPORT systolic-targets NAMESPACE systolic:: DESTINATION ${package_folder}
   COMPONENT library)
 write_basic_package_version_file(systolic-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/systolic-config.cmake ${PROJECT_BINARY_DIR}/systolic-config-version.cmake
+configure_file(cmake/systolic-config.cmake.in package/systolic-config.cmake @ONLY)
+install(FILES cmake/SystemC.cmake ${PROJECT_BINARY_DIR}/package/systolic-config.cmake
+  ${PROJECT_BINARY_DIR}/systolic-config-version.cmake
   DESTINATION ${package_folder} COMPONENT library)
 
 set(CPACK_GENERATOR DEB)

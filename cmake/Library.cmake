@@ -20,7 +20,9 @@ if(SYSTOLIC_SANITIZERS)
   add_link_options(-fsanitize=${SYSTOLIC_SANITIZERS})
 endif()
 
+# Marks TARGET as the project's own code, and turns on its warnings.
 function(systolic_warnings target)
+  set_target_properties(${target} PROPERTIES SYSTOLIC_OWN_CODE ON)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
     # GCC 12 sees overlapping copies in std::string's operator+ where there are none.
@@ -28,16 +30,43 @@ function(systolic_warnings target)
     $<$<BOOL:${SYSTOLIC_WERROR}>:-Werror>)
 endfunction()
 
-# systolic_library(NAME) makes systolic_NAME, also known as systolic::NAME, of every source in and
-# below the current folder.
+# systolic_user_program(NAME SOURCE) builds a program as a user of the library would.
+function(systolic_user_program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE systolic::systolic)
+  # It spends its time in the library, so optimising it would only slow the build.
+  target_compile_options(${name} PRIVATE -O0)
+  systolic_warnings(${name})
+  set_target_properties(${name} PROPERTIES SYSTOLIC_OWN_CODE OFF)
+endfunction()
+
+# systolic_optimise(LEVEL PATTERN...) gives the sources that match a lower level than Release's
+# -O3, where that shortens the build and slows no run.
+function(systolic_optimise level)
+  if(CMAKE_BUILD_TYPE STREQUAL "Release")
+    file(GLOB sources ${ARGN})
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS ${level})
+  endif()
+endfunction()
+
+# systolic_library(NAME [WITHOUT|ONLY REGEX]) makes systolic_NAME, also known as systolic::NAME, of
+# the sources in and below the current folder. REGEX is for the start of their paths from there.
 function(systolic_library name)
-  file(GLOB_RECURSE sources *.cpp)
+  cmake_parse_arguments(ARG "" "WITHOUT;ONLY" "" ${ARGN})
+  file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  if(ARG_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX "^(${ARG_WITHOUT})")
+  elseif(ARG_ONLY)
+    list(FILTER sources INCLUDE REGEX "^(${ARG_ONLY})")
+  endif()
+  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   # A glob's own CONFIGURE_DEPENDS would give every build some work, and scripts/run something to say.
   list(TRANSFORM sources REPLACE "/[^/]+$" "" OUTPUT_VARIABLE folders)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folders})
   add_library(systolic_${name} STATIC ${sources})
   add_library(systolic::${name} ALIAS systolic_${name})
-  target_include_directories(systolic_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_include_directories(systolic_${name}
+    PUBLIC ${SYSTOLIC_USER_INCLUDES} $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   set_target_properties(systolic_${name} PROPERTIES EXPORT_NAME ${name})
   set_property(GLOBAL APPEND PROPERTY SYSTOLIC_LIBRARIES ${name})
   target_compile_features(systolic_${name} PUBLIC cxx_std_20)

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <iostream>
+#include <systolic/open_array.hpp>
 #include <vector>
-
-#include "sim/open/open_array.hpp"
 
 using namespace systolic;
 

@@ -2,9 +2,8 @@
 // that speed, so a sum meets an older sample in each PE.
 
 #include <iostream>
+#include <systolic/open_array.hpp>
 #include <vector>
-
-#include "sim/open/open_array.hpp"
 
 using namespace systolic;
 

@@ -5,11 +5,9 @@
 #include <cmath>
 #include <iostream>
 #include <limits>
-
-#include "matrix/random_matrix.hpp"
-#include "pe/custom_semiring.hpp"
-#include "pe/laws.hpp"
-#include "workloads/product/product.hpp"
+#include <systolic/matrix.hpp>
+#include <systolic/product.hpp>
+#include <systolic/semiring.hpp>
 
 using namespace systolic;
 

@@ -3,9 +3,8 @@
 
 #include <algorithm>
 #include <iostream>
+#include <systolic/open_array.hpp>
 #include <vector>
-
-#include "sim/open/open_array.hpp"
 
 using namespace systolic;
 

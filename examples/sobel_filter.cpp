@@ -4,9 +4,8 @@
 #include <array>
 #include <cstdlib>
 #include <iostream>
+#include <systolic/open_array.hpp>
 #include <vector>
-
-#include "sim/open/open_array.hpp"
 
 using namespace systolic;
 

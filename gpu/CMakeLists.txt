@@ -1,17 +1,13 @@
-systolic_library(gpu)
-systolic_embed(systolic_gpu systolic::gpu kernel_files
-  kernels/add.cl
-  kernels/blocked_cpu.cl
-  kernels/blocked_gpu.cl
-  kernels/dot.cl
-  kernels/entries.cl
-  kernels/inverse.cl
-  kernels/multipass.cl
-  kernels/naive.cl
-  kernels/numbers.cl
-  kernels/tiled16.cl
-  kernels/vec4.cl)
+if(SYSTOLIC_WITH_GPU)
+  systolic_library(gpu WITHOUT left_out)
+  set(kernels add blocked_cpu blocked_gpu dot entries inverse multipass naive numbers tiled16 vec4)
+  list(TRANSFORM kernels REPLACE ".+" "kernels/\\0.cl")
+  systolic_embed(systolic_gpu systolic::gpu kernel_files ${kernels})
+  target_link_libraries(systolic_gpu PRIVATE OpenCL::OpenCL)
+else()
+  systolic_library(gpu WITHOUT "host/|(context|device|product|tuner|toolkit/inverse|toolkit/sums)\\.")
+endif()
 target_link_libraries(systolic_gpu PUBLIC systolic::pe
-  PRIVATE OpenCL::OpenCL Eigen3::Eigen nlohmann_json::nlohmann_json)
+  PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)
 # The device does the work, so optimising the host code further would only slow the build.
 target_compile_options(systolic_gpu PRIVATE $<$<CONFIG:Release>:-O1>)

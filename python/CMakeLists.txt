@@ -6,23 +6,15 @@ file(COPY ${installed}/../ DESTINATION nanobind PATTERN __pycache__ EXCLUDE)
 set(nanobind_DIR ${CMAKE_CURRENT_BINARY_DIR}/nanobind/cmake)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(systolic_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS
-  arrays.cpp
-  call.cpp
-  graph.cpp
-  layers.cpp
-  module.cpp
-  network.cpp
-  product.cpp
-  settings.cpp
-  simulator.cpp
-  sweep.cpp
-  sweep_data.cpp)
+# A glob's own CONFIGURE_DEPENDS would give every build some work, and scripts/run something to say.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR} systolic)
+file(GLOB bindings *.cpp)
+nanobind_add_module(systolic_python NB_STATIC NOMINSIZE NB_SUPPRESS_WARNINGS ${bindings})
 target_link_libraries(systolic_python PRIVATE systolic::report fmt::fmt)
 target_compile_definitions(systolic_python PRIVATE SYSTOLIC_VERSION="${PROJECT_VERSION}")
 # Only arrays.cpp has hot loops.
 target_compile_options(systolic_python PRIVATE $<$<CONFIG:Release>:-O1>)
-set_source_files_properties(arrays.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+systolic_optimise(-O2 arrays.cpp)
 systolic_warnings(systolic_python)
 
 # With links to the sources beside the module, PYTHONPATH=build/python needs no installing.
@@ -30,8 +22,6 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/systolic)
 set_target_properties(systolic_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 file(MAKE_DIRECTORY ${package})
-# A glob's own CONFIGURE_DEPENDS would give every build some work, and scripts/run something to say.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS systolic)
 file(GLOB sources systolic/*.py)
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME)

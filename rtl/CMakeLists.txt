@@ -1,4 +1,10 @@
-systolic_library(rtl)
+if(NOT SYSTOLIC_WITH_RTL)
+  systolic_library(rtl ONLY left_out)
+  target_link_libraries(systolic_rtl PUBLIC systolic::sim)
+  return()
+endif()
+
+systolic_library(rtl WITHOUT left_out)
 target_link_libraries(systolic_rtl PUBLIC systolic::sim)
 
 set(pe_sources hdl/systolic_pkg.sv hdl/systolic_mac.sv hdl/systolic_pe.sv)

@@ -53,5 +53,5 @@ configure() {
 # build FOLDER [TARGET]: says nothing when there is nothing to do.
 build() {
   ninja -C "$1" -n "${2:-all}" </dev/null | grep -q 'no work to do' ||
-    ninja -C "$1" -j "$(nproc)" "${2:-all}" >&2 </dev/null
+    NINJA_STATUS='[%f/%t, %e s] ' ninja -C "$1" -j "$(nproc)" "${2:-all}" >&2 </dev/null
 }

@@ -1,7 +1,3 @@
-# These files only move data about, and nlohmann's templates are slow to optimise.
-set_source_files_properties(overview_data.cpp page.cpp
-  TARGET_DIRECTORY systolic_report PROPERTIES COMPILE_OPTIONS -O1)
-
 # A script follows those that it imports.
 set(scripts dom format values tooltip layout table facts chart bars heat_map scatter matrix_view
   playback notation player array_geometry chip array_view live_matrices inspector timeline stage

@@ -14,10 +14,7 @@ while(unread MATCHES "```cpp\n([^`]*)```\n\n```text\n([^`]*)```(.*)")
   set(unread "${CMAKE_MATCH_3}")
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "@code@" @ONLY)
   file(CONFIGURE OUTPUT ${name}.txt CONTENT "@printed@" @ONLY)
-  add_executable(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_link_libraries(${name} PRIVATE systolic::workloads)
-  target_compile_options(${name} PRIVATE -O0)
-  systolic_warnings(${name})
+  systolic_user_program(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   add_test(NAME open.${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMAND bash -o pipefail -c "\"$0\" | diff \"$1\" -"
       $<TARGET_FILE:${name}> ${CMAKE_CURRENT_BINARY_DIR}/${name}.txt)

@@ -1,6 +1,6 @@
 # A project of its own, which scripts/check-threads builds: the fast engine under ThreadSanitizer,
 # with nothing that it does not need.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(systolic_threads LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -9,19 +9,26 @@ find_package(fmt REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(hwy REQUIRED)
 
-add_executable(threaded_runs threaded_runs.cpp)
-set_target_properties(threaded_runs PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(folder matrix pe streams sim/fast sim/memory)
-  file(GLOB sources ${root}/${folder}/*.cpp)
-  string(MAKE_C_IDENTIFIER ${folder} group)
-  target_sources(threaded_runs PRIVATE ${sources})
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
-endforeach()
-target_sources(threaded_runs PRIVATE ${root}/sim/engine.cpp ${root}/sim/parallel.cpp)
-
-target_include_directories(threaded_runs PRIVATE ${root})
-target_link_libraries(threaded_runs PRIVATE fmt::fmt FastFloat::fast_float hwy::hwy)
+include_directories(${root})
+link_libraries(fmt::fmt FastFloat::fast_float hwy::hwy)
 # Only the portable kernels are built: the sanitizer does not see masked vector stores.
-target_compile_definitions(threaded_runs PRIVATE HWY_COMPILE_ONLY_STATIC)
-target_compile_options(threaded_runs PRIVATE -Og -g1 -ffp-contract=off -fsanitize=thread)
-target_link_options(threaded_runs PRIVATE -fsanitize=thread)
+add_compile_definitions(HWY_COMPILE_ONLY_STATIC)
+add_compile_options(-Og -g1 -ffp-contract=off -fsanitize=thread)
+add_link_options(-fsanitize=thread)
+
+# The linker takes from this only what the program uses.
+add_library(engine STATIC ${root}/sim/engine.cpp)
+set_target_properties(engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+file(GLOB_RECURSE sources RELATIVE ${root}
+  ${root}/base/*.cpp ${root}/matrix/*.cpp ${root}/pe/*.cpp ${root}/streams/*.cpp ${root}/chip/*.cpp
+  ${root}/sim/fast/*.cpp ${root}/sim/memory/*.cpp)
+list(FILTER sources EXCLUDE REGEX "^(matrix/formats|chip/config)/")
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  target_sources(engine PRIVATE ${root}/${source})
+  set_source_files_properties(${root}/${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+
+add_executable(threaded_runs threaded_runs.cpp)
+target_link_libraries(threaded_runs PRIVATE engine)

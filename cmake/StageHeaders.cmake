@@ -1,0 +1,41 @@
+# A script that fills the folder STAGE with the headers to install: the public ones in SOURCE's
+# include/systolic and in GENERATED, and all that they include. Includes become relative, so they
+# need no search path, and find none of a user's headers that has the same name.
+cmake_minimum_required(VERSION 3.22)
+
+file(REMOVE_RECURSE ${STAGE})
+file(GLOB pending RELATIVE ${SOURCE}/include/systolic ${SOURCE}/include/systolic/*.hpp)
+file(GLOB_RECURSE released RELATIVE ${GENERATED} ${GENERATED}/*.hpp)
+list(APPEND pending ${released})
+
+while(pending)
+  list(POP_FRONT pending name)
+  if(EXISTS ${STAGE}/${name})
+    continue()
+  endif()
+  set(text "")
+  foreach(folder ${GENERATED} ${SOURCE}/include/systolic ${SOURCE})
+    if(EXISTS ${folder}/${name})
+      file(READ ${folder}/${name} text)
+      string(REPLACE "\"${SOURCE}/" "\"" text "${text}")
+      # A released name that has not moved forwards to itself.
+      if(NOT text STREQUAL "#include \"${name}\"\n")
+        break()
+      endif()
+      set(text "")
+    endif()
+  endforeach()
+  if(text STREQUAL "")
+    message(FATAL_ERROR "A public header includes ${name}, which does not exist")
+  endif()
+
+  cmake_path(GET name PARENT_PATH parent)
+  string(REGEX MATCHALL "#include \"[^\"]+" includes "${text}")
+  list(TRANSFORM includes REPLACE "^#include \"" "")
+  foreach(included IN LISTS includes)
+    file(RELATIVE_PATH relative ${STAGE}/${parent} ${STAGE}/${included})
+    string(REPLACE "#include \"${included}\"" "#include \"${relative}\"" text "${text}")
+  endforeach()
+  list(APPEND pending ${includes})
+  file(WRITE ${STAGE}/${name} "${text}")
+endwhile()

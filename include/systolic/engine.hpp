@@ -1,0 +1,6 @@
+#pragma once
+
+// A product that runs a tick at a time.
+
+#include "base/error.hpp"
+#include "workloads/run/engines.hpp"

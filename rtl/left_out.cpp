@@ -1,0 +1,24 @@
+// Stands in for this folder, in a build with SYSTOLIC_WITH_RTL off.
+
+#include "base/error.hpp"
+#include "rtl/emit.hpp"
+#include "rtl/ports.hpp"
+#include "rtl/rtl_engine.hpp"
+
+namespace systolic {
+namespace {
+
+[[noreturn]] void refuse() {
+  throw RunError("this build has no RTL; configure it with -DSYSTOLIC_WITH_RTL=ON");
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-named-parameter,performance-unnecessary-value-param)
+std::unique_ptr<Engine> make_rtl_engine(EdgeStreams, const EngineOptions&) { refuse(); }
+void rtl::check_dtype(DType) { refuse(); }
+std::vector<std::filesystem::path> rtl::emitted_paths(const std::filesystem::path&) { refuse(); }
+void rtl::emit(const EdgeStreams&, const std::filesystem::path&, const Progress&) { refuse(); }
+// NOLINTEND(readability-named-parameter,performance-unnecessary-value-param)
+
+}  // namespace systolic
