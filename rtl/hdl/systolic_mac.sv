@@ -126,13 +126,11 @@ module systolic_mac #(
     endcase
   endfunction
 
+  // Not a case: Verilator 5.050 makes that a table, which multiply_add, never inlined, cannot read.
   function automatic logic [W-1:0] identity(input logic [3:0] add);
-    case (add)
-      systolic_pkg::OP_TIMES, systolic_pkg::OP_AND: identity = W'(1'b1);
-      systolic_pkg::OP_MIN: identity = HIGHEST;
-      systolic_pkg::OP_MAX: identity = LOWEST;
-      default: identity = '0;
-    endcase
+    identity = add == systolic_pkg::OP_MIN ? HIGHEST
+             : add == systolic_pkg::OP_MAX ? LOWEST
+             : W'(add == systolic_pkg::OP_TIMES || add == systolic_pkg::OP_AND);
   endfunction
 
   // A boolean takes the low bit, which makes min's identity true and max's false.

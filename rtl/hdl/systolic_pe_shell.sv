@@ -27,7 +27,7 @@ module systolic_pe_shell #(
     output logic [       9:0] flags_o
 );
 
-  logic toggle_q = 1'b0;
+  bit toggle_q;
   wire  pulse = toggle_i != toggle_q;
 
   always_ff @(posedge pulse) toggle_q <= !toggle_q;
