@@ -35,6 +35,7 @@ void define_rtl(Command program, Console& console) {
     rtl::emit({problem, schedule}, flags->folder, console.progress());
     console.print(fmt::format(
         "Wrote a {}x{} array and a test bench of {} ticks to {}.\n"
+        "After those ticks, the bench goes on to full-range operands and corner values.\n"
         "There, `make` runs it under Icarus Verilog and `make verilator` under Verilator.\n",
         schedule.array().rows, schedule.array().cols, schedule.total_ticks(),
         flags->folder.string()));

@@ -7,6 +7,8 @@
 
 #include "base/error.hpp"
 #include "matrix/formats/matrix_file.hpp"
+#include "matrix/full_range.hpp"
+#include "rtl/corner_products.hpp"
 #include "rtl/ports.hpp"
 #include "rtl/rtl_engine.hpp"
 #include "sim/clocked/clocked_engine.hpp"
@@ -16,6 +18,9 @@ namespace systolic::rtl {
 namespace {
 
 using Files = std::map<std::string, OutputFile>;
+
+// A test bench holds all its expected values in memory. The corner products get as many again.
+constexpr Index kMaxPeTicks = Index{1} << 24;
 
 struct Field {
   Word value;
@@ -55,17 +60,43 @@ class RecordingGrid final : public Grid {
         files_(files) {}
 
   GridActivity clock(const EdgeInputs& inputs) override {
-    record_stimulus(aligned_inputs(streams_, ++tick_, inputs));
-    const GridActivity activity = grid_->clock(inputs);
-    record_response();
-    return activity;
+    return clock(inputs, aligned_inputs(streams_, tick_ + 1, inputs));
   }
   ColumnLink south(Index row, Index col) const override { return grid_->south(row, col); }
   PeRegisters registers(Index row, Index col) const override { return grid_->registers(row, col); }
 
+  /// Goes on from where the run ended, with no reset, in files of their own.
+  void play(const std::vector<CornerProduct>& products) {
+    file_prefix_ = "corner_";
+    const DType sums = streams_.problem().semiring().sum_encoding().dtype;
+    std::mt19937_64 random(1);
+    for (const auto& [streams, takes_any_sums] : products) {
+      for (Index tick = 1; tick <= streams.schedule().total_ticks(); ++tick) {
+        EdgeInputs inputs;
+        for (Index row = 0; row < array_.rows; ++row) {
+          inputs.west.push_back(streams.west(row, tick).link);
+        }
+        for (Index col = 0; col < array_.cols; ++col) {
+          ColumnLink& link = inputs.north.emplace_back(streams.north(col, tick).link);
+          link.sum_present = takes_any_sums;
+          if (takes_any_sums) link.sum = full_range_word(sums, random);
+        }
+        clock(inputs, aligned_inputs(streams, tick, inputs));
+      }
+    }
+  }
+
  private:
+  GridActivity clock(const EdgeInputs& skewed, const EdgeInputs& aligned) {
+    ++tick_;
+    record_stimulus(aligned);
+    const GridActivity activity = grid_->clock(skewed);
+    record_response();
+    return activity;
+  }
+
   OutputFile& start_tick(const std::string& name) {
-    OutputFile& file = files_.at(name);
+    OutputFile& file = files_.at(file_prefix_ + name);
     file.write(fmt::format("// tick {}\n", tick_));
     return file;
   }
@@ -112,10 +143,11 @@ class RecordingGrid final : public Grid {
   Widths widths_;
   std::unique_ptr<Grid> grid_;
   Files& files_;
+  std::string file_prefix_;
   Index tick_ = 0;
 };
 
-std::string config_package(const EdgeStreams& streams) {
+std::string config_package(const EdgeStreams& streams, Index corner_ticks) {
   const Schedule& schedule = streams.schedule();
   const Semiring& semiring = streams.problem().semiring();
   const Widths widths(semiring.dtype(), schedule.array());
@@ -136,6 +168,7 @@ package systolic_config_pkg;
   localparam logic SHIFT = 1'b{:d};
   localparam logic OVERLAP = 1'b{:d};
   localparam integer TICKS = {};
+  localparam integer CORNER_TICKS = {};
 endpackage
 )",
       semiring.operators().name(), kDTypeNames[semiring.dtype()], schedule.shape().m,
@@ -143,12 +176,10 @@ endpackage
       widths.data, widths.acc, widths.hops, widths.state(), static_cast<int>(add),
       operator_name(add), static_cast<int>(mul), operator_name(mul), static_cast<int>(dataflow),
       kDataflowNames[dataflow], schedule.mode().shifts_results(), schedule.overlap(),
-      schedule.total_ticks());
+      schedule.total_ticks(), corner_ticks);
 }
 
 void check_can_emit(const EdgeStreams& streams) {
-  // A test bench holds all its expected values in memory.
-  constexpr Index kMaxPeTicks = Index{1} << 24;
   const Schedule& schedule = streams.schedule();
   check_dtype(streams.problem().a().dtype());
   if (schedule.total_ticks() == 0) {
@@ -170,7 +201,8 @@ std::vector<std::filesystem::path> emitted_paths(const std::filesystem::path& fo
   std::vector<std::filesystem::path> paths;
   for (const EmbeddedFile& source : shipped_sources()) paths.push_back(folder / source.name);
   for (const char* name : {"systolic_config_pkg.sv", "west.hex", "north.hex", "south.hex",
-                           "state.hex", "result.csv"}) {
+                           "state.hex", "corner_west.hex", "corner_north.hex", "corner_south.hex",
+                           "corner_state.hex", "result.csv"}) {
     paths.push_back(folder / name);
   }
   return paths;
@@ -190,14 +222,19 @@ void emit(const EdgeStreams& streams, const std::filesystem::path& folder,
   for (const EmbeddedFile& source : shipped_sources()) {
     files.at(std::string(source.name)).write(source.text);
   }
-  files.at("systolic_config_pkg.sv").write(config_package(streams));
+  const std::vector<CornerProduct> corners = corner_products(streams, kMaxPeTicks);
+  Index corner_ticks = 0;
+  for (const auto& corner : corners) corner_ticks += corner.streams.schedule().total_ticks();
+  files.at("systolic_config_pkg.sv").write(config_package(streams, corner_ticks));
 
+  auto grid = std::make_unique<RecordingGrid>(streams, files);
+  RecordingGrid& recorder = *grid;
   const auto engine =
-      make_clocked_engine(kSystemcLimit.engine, streams,
-                          std::make_unique<RecordingGrid>(streams, files), {1, progress});
+      make_clocked_engine(kSystemcLimit.engine, streams, std::move(grid), {1, progress});
   engine->advance(streams.schedule().total_ticks());
   write_matrix(files.at("result.csv"), MatrixFormat::kCsv, engine->result(),
                streams.problem().semiring().integer_infinities());
+  recorder.play(corners);
   for (auto& [name, file] : files) file.flush();
   for (auto& [name, file] : files) file.commit();
 }

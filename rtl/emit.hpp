@@ -17,6 +17,7 @@ std::vector<std::filesystem::path> emitted_paths(const std::filesystem::path& fo
 
 /// Writes the design for this run's array, with stimulus and expected values for every tick as
 /// the SystemC model has them. The folder is made if need be, and other files in it are kept.
+/// After the run, the bench goes on to `corner_products`.
 void emit(const EdgeStreams& streams, const std::filesystem::path& folder,
           const Progress& progress = nullptr);
 

@@ -4,7 +4,7 @@
 # make synth        Yosys, failing on any latch
 #
 # DESIGN=... names your own sources, which must define systolic_top.
-# ARGS=... passes the bench's options: +ports_only +no_stalls +vcd
+# ARGS=... passes the bench's options: +ports_only +no_stalls +no_corners +vcd
 
 PACKAGES = systolic_pkg.sv systolic_config_pkg.sv
 DESIGN = systolic_mac.sv systolic_pe.sv systolic_skew.sv systolic_array.sv systolic_top.sv

@@ -1,7 +1,9 @@
 // Plays the recorded stimulus into systolic_top and compares it with the simulator after every
-// tick. Now and then it stalls, with the inputs inverted, and nothing may change.
+// tick. Now and then it stalls, with the inputs inverted, and nothing may change. The run that
+// was asked for comes first, and then products of full-range operands and corner values.
 //   +ports_only   compare results on the output ports only, not every register
 //   +no_stalls    never stall
+//   +no_corners   stop after the run that was asked for
 //   +vcd          write bench.vcd
 module systolic_tb;
 
@@ -15,7 +17,8 @@ module systolic_tb;
   localparam logic READS_IN_PLACE =
       systolic_config_pkg::DATAFLOW == systolic_pkg::DATAFLOW_OS && !systolic_config_pkg::SHIFT;
 
-  localparam integer TICKS = systolic_config_pkg::TICKS;
+  localparam integer RUN_TICKS = systolic_config_pkg::TICKS;
+  localparam integer TICKS = RUN_TICKS + systolic_config_pkg::CORNER_TICKS;
 
   // A word for each port, or PE, for each tick.
   logic [DATA_W+2:0] west[0:TICKS*ROWS-1];  // {last, first, valid, data}
@@ -102,19 +105,32 @@ module systolic_tb;
     end
   endtask
 
+  // A simulator may only warn of a missing file, and unknowns would then match unknowns.
+  task automatic check_loaded(input integer tick);
+    if (^{west[tick*ROWS-1], north[tick*COLS-1], south[tick*COLS-1], state[tick*PES-1]} === 1'bx)
+      $fatal(1, "FAIL: a .hex file is missing or short");
+  endtask
+
+  integer last_tick;
   integer ticks_done = 0;
   integer stalls = 0;
   logic [15:0] noise = 16'hACE1;
   logic ports_only, no_stalls;
 
   initial begin
-    $readmemh("west.hex", west);
-    $readmemh("north.hex", north);
-    $readmemh("south.hex", south);
-    $readmemh("state.hex", state);
-    // A simulator may only warn of a missing file, and unknowns would then match unknowns.
-    if (^{west[TICKS*ROWS-1], north[TICKS*COLS-1], south[TICKS*COLS-1], state[TICKS*PES-1]} === 1'bx)
-      $fatal(1, "FAIL: a .hex file is missing or short");
+    last_tick = $test$plusargs("no_corners") != 0 ? RUN_TICKS : TICKS;
+    $readmemh("west.hex", west, 0, RUN_TICKS * ROWS - 1);
+    $readmemh("north.hex", north, 0, RUN_TICKS * COLS - 1);
+    $readmemh("south.hex", south, 0, RUN_TICKS * COLS - 1);
+    $readmemh("state.hex", state, 0, RUN_TICKS * PES - 1);
+    if (last_tick > RUN_TICKS) begin
+      $readmemh("corner_west.hex", west, RUN_TICKS * ROWS);
+      $readmemh("corner_north.hex", north, RUN_TICKS * COLS);
+      $readmemh("corner_south.hex", south, RUN_TICKS * COLS);
+      $readmemh("corner_state.hex", state, RUN_TICKS * PES);
+    end
+    check_loaded(RUN_TICKS);
+    check_loaded(last_tick);
     ports_only = $test$plusargs("ports_only") != 0;
     no_stalls = $test$plusargs("no_stalls") != 0;
     if ($test$plusargs("vcd") != 0) begin
@@ -128,7 +144,7 @@ module systolic_tb;
     #5 clk_i = 1'b1;
     #5 clk_i = 1'b0;
     rst_i = 1'b0;
-    while (ticks_done < TICKS) begin
+    while (ticks_done < last_tick) begin
       noise = {noise[14:0], noise[15] ^ noise[13] ^ noise[12] ^ noise[10]};
       drive(ticks_done + 1, !no_stalls && noise[1:0] == 2'b11);
       #5 clk_i = 1'b1;
@@ -137,10 +153,10 @@ module systolic_tb;
       else ticks_done++;
       if (ticks_done > 0) begin
         for (integer pe = 0; pe < PES; pe++) check_pe(ticks_done, pe, !ports_only);
-        for (integer col = 0; col < COLS && !READS_IN_PLACE; col++) check_south(ticks_done, col);
+        if (!READS_IN_PLACE) for (integer col = 0; col < COLS; col++) check_south(ticks_done, col);
       end
     end
-    $display("PASS: %0d ticks and %0d stalls on %0dx%0d PEs", TICKS, stalls, ROWS, COLS);
+    $display("PASS: %0d ticks and %0d stalls on %0dx%0d PEs", last_tick, stalls, ROWS, COLS);
     $finish;
   end
 

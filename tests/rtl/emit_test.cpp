@@ -1,5 +1,7 @@
 #include "rtl/emit.hpp"
 
+#include <fmt/format.h>
+
 #include "tests/support/engine_cases.hpp"
 
 namespace systolic::test {
@@ -77,16 +79,107 @@ TEST_F(EmittedBench, FailsWhenTheDesignIsBroken) {
   EXPECT_THAT(make(""), fails());
 }
 
+struct Mutation {
+  std::string fault;
+  std::string file;
+  std::string from;
+  std::string to;
+};
+
+/// The operands, the product and the sum, each cut to `bits` with its sign kept.
+Mutation narrow_operands(int bits) {
+  return {
+      fmt::format("a {}-bit multiplier", bits), "systolic_mac.sv", "wrapping_product = x * y",
+      fmt::format("wrapping_product = W'($signed(a[{0}:0])) * W'($signed(b[{0}:0]))", bits - 1)};
+}
+Mutation narrow_product(int bits) {
+  return {fmt::format("a {}-bit product", bits), "systolic_mac.sv", "wrapping_product = x * y",
+          fmt::format("wrapping_product = ((x * y) <<< (W - {0})) >>> (W - {0})", bits)};
+}
+Mutation narrow_sum(int bits) {
+  return {fmt::format("a {}-bit accumulator", bits), "systolic_pe.sv", "acc_q <= acc_d",
+          fmt::format("acc_q <= ACC_W'($signed(acc_d[{}:0]))", bits - 1)};
+}
+
+class MutatedDesign : public EmittedBench {
+ protected:
+  /// The run itself is 1·1, which shows none of these faults. Only the ports are compared.
+  void expect_each_fails(std::string_view name, DType dtype, const Hardware& hardware,
+                         const std::vector<Mutation>& mutations) {
+    const EdgeStreams streams = streams_of(problem_of("1", "1", name, dtype), hardware);
+    rtl::emit(streams, folder.path() / "my design");
+    ASSERT_THAT(make(""), passes()) << describe(streams);
+    for (const auto& [fault, file, from, to] : mutations) {
+      const std::string sound = folder.read("my design/" + file);
+      break_design(file, from, to);
+      EXPECT_THAT(make("ARGS=+ports_only"), fails()) << fault << " in " << describe(streams);
+      folder.write("my design/" + file, sound);
+    }
+  }
+};
+
+TEST_F(MutatedDesign, FailsTheBenchInEveryMode) {
+  for (const Hardware& hardware : all_modes(ArraySize{2, 2})) {
+    std::vector<Mutation> mutations{
+        narrow_operands(5),
+        narrow_operands(7),
+        narrow_product(15),
+        narrow_sum(12),
+        narrow_sum(24),
+        {"a lost sign", "systolic_mac.sv", "y = W'(b);", "y = W'($unsigned(b));"},
+        {"a dropped valid", "systolic_pe.sv", "= a_valid_q && b_valid_q", "= a_valid_q"},
+        {"one operand for the other", "systolic_pe.sv", "(b_q),\n      .sum_i",
+         "(a_q),\n      .sum_i"}};
+    if (hardware.dataflow != Dataflow::kOutputStationary) {
+      const std::string held = hardware.dataflow == Dataflow::kWeightStationary ? "b_q" : "a_q";
+      mutations.push_back(narrow_sum(31));
+      mutations.push_back({"a late swap", "systolic_pe.sv", "(west_first_i) begin\n        " + held,
+                           "(first_q) begin\n        " + held});
+    }
+    expect_each_fails("arithmetic", kInt8, hardware, mutations);
+  }
+}
+
+TEST_F(MutatedDesign, FailsTheBenchWhenOneBitShortInAnyType) {
+  for (const DType dtype : {kInt16, kInt32, kInt64}) {
+    const int sum_bits = bit_width(accumulator_dtype(dtype));
+    expect_each_fails("arithmetic", dtype, {},
+                      {narrow_operands(bit_width(dtype) - 1), narrow_product(sum_bits - 1),
+                       narrow_sum(sum_bits - 1)});
+  }
+  expect_each_fails("tropical", kInt16, {},
+                    {narrow_sum(31),
+                     {"an unsigned minimum", "systolic_mac.sv", "apply = y < x",
+                      "apply = $unsigned(y) < $unsigned(x)"},
+                     {"no infinities", "systolic_pkg.sv", "add == OP_MIN || ", ""}});
+}
+
+// Swapping the inputs of a commutative MUL is no fault, so there only registers can be swapped.
+TEST_F(MutatedDesign, FailsTheBenchWithItsOperandsSwapped) {
+  const Mutation swapped{"swapped operands", "systolic_mac.sv", "D'(a_i), D'(b_i)",
+                         "D'(b_i), D'(a_i)"};
+  expect_each_fails("plus_first", kInt8, {}, {swapped});
+  expect_each_fails("min_second", kInt16, {.dataflow = Dataflow::kInputStationary}, {swapped});
+  expect_each_fails("arithmetic", kInt8, {}, {});
+  break_design("systolic_array.sv", "acc, b, a\n", "acc, a, b\n");
+  EXPECT_THAT(make(""), fails());
+  EXPECT_THAT(make("ARGS=+no_corners"), passes());
+}
+
 TEST_F(EmittedBench, FailsWithoutItsExpectedValues) {
-  emit("arithmetic", kInt8, {});
-  folder.write("my design/state.hex", "");
-  EXPECT_THAT(make(""), testing::StartsWith("failed"));
+  for (const char* file : {"my design/state.hex", "my design/corner_state.hex"}) {
+    emit("arithmetic", kInt8, {});
+    folder.write(file, "");
+    EXPECT_THAT(make(""),
+                testing::AllOf(testing::StartsWith("failed"), HasSubstr("missing or short")));
+  }
 }
 
 TEST_F(EmittedBench, IsCleanUnderLint) {
   for (const DType dtype : {kBool, kInt8, kInt16, kInt32, kInt64}) {
     for (const ArraySize array : {ArraySize{1, 1}, {3, 2}}) {
-      emit("tropical", dtype, {array});
+      emit("tropical", dtype,
+           {array, array.rows == 1 ? Dataflow::kWeightStationary : Dataflow::kOutputStationary});
       EXPECT_EQ(make("lint"), "passed\n");
     }
   }

@@ -6,6 +6,7 @@
 #include <VSwappedLink.h>
 #include <VTropicalArray.h>
 
+#include "matrix/full_range.hpp"
 #include "rtl/rtl_engine.hpp"
 #include "sim/fast/fast_engine.hpp"
 #include "sim/systemc/systemc_engine.hpp"
@@ -37,8 +38,14 @@ TEST(RtlEngine, MakesTheSameProductsOfExtremeOperands) {
   for (const OperatorPair operators : all_operator_pairs()) {
     for (const DType dtype : {kInt8, kInt16, kInt32, kInt64}) {
       if (operators.add != Operator::kPlus && !operators.zero_is_infinite()) continue;
+      Matrix column(dtype, 60, 1);
+      const std::vector<Word> corners = corner_words(dtype);
+      for (Index row = 0; row < column.rows(); ++row) {
+        column.set_word({row, 0},
+                        row < std::ssize(corners) ? corners[row] : full_range_word(dtype, random));
+      }
       const EdgeStreams streams =
-          streams_of(random_problem({60, 1, 60}, {operators, dtype}, {true}, random),
+          streams_of({column, transposed(column), operators},
                      {ArraySize{4, 4}, Dataflow::kOutputStationary, Readout::kParallel, true});
       ASSERT_TRUE(finish(*make_rtl_engine(streams)) == finish(*make_fast_engine(streams)))
           << describe(streams);

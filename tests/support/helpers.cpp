@@ -10,32 +10,20 @@
 #include "base/cells.hpp"
 #include "base/error.hpp"
 #include "base/setting_names.hpp"
+#include "matrix/full_range.hpp"
 #include "matrix/number_format.hpp"
 #include "matrix/random_matrix.hpp"
 
 namespace systolic::test {
 namespace {
 
-Word extreme_word(DType dtype, std::mt19937_64& random) {
-  if (dtype == DType::kBool) return random() % 2;
-  const int bits = bit_width(dtype);
-  const Word all = ~Word{0} >> (64 - bits);
-  const Word sign = Word{1} << (bits - 1);
-  std::vector<Word> choices{
-      0, sign, sign - 1, sign + 1, sign - 2, random() & all, (random() & all) >> (random() % bits)};
-  if (is_float(dtype)) {
-    const Word infinity = convert_number(HUGE_VAL, {{dtype}}).value();
-    choices.insert(choices.end(), {infinity, infinity | sign, infinity - 1, 1});
-  }
-  return choices[random() % choices.size()];
-}
-
 Matrix spiced_matrix(DType dtype, Index rows, Index cols, Spice spice, std::mt19937_64& random) {
   Matrix matrix = random_matrix(dtype, rows, cols, random());
-  const auto rarity = 2 + random() % 12;
+  const auto rarity = random() % 3 == 0 ? 1 : 2 + random() % 12;
   for (Index index = 0; index < matrix.size(); ++index) {
     const Element at{index / cols, index % cols};
-    if (spice.extremes && random() % rarity == 0) matrix.set_word(at, extreme_word(dtype, random));
+    if (spice.extremes && random() % rarity == 0)
+      matrix.set_word(at, full_range_word(dtype, random));
     if (spice.absent && random() % 3 == 0) matrix.set_present(at, false);
   }
   return matrix;

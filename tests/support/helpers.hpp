@@ -36,7 +36,7 @@ std::vector<OperatorPair> all_operator_pairs();
 
 /// What a random matrix holds besides small values.
 struct Spice {
-  bool extremes = false;  ///< Limits of the type, infinities, NaN, -0 and arbitrary bits.
+  bool extremes = false;  ///< Some or all entries are `full_range_word`s.
   bool absent = false;
 };
 
