@@ -1,11 +1,11 @@
 #include "base/line_reader.hpp"
 
 #include <fmt/format.h>
-#include <iconv.h>
 
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text_encoding.hpp"
 
 namespace systolic {
 namespace {
@@ -25,37 +25,19 @@ bool runs_on(InputFile& file, Index offset, Index count) {
   return true;
 }
 
-/// Without a mark, UTF-16 still shows by the zero byte beside an ASCII character.
-const char* wide_encoding(std::string_view start) {
-  if (start.size() < 2) return nullptr;
-  if (start == "\xFF\xFE" || (start[0] != 0 && start[1] == 0)) return "UTF-16LE";
-  if (start == "\xFE\xFF" || (start[0] == 0 && start[1] != 0)) return "UTF-16BE";
-  return nullptr;
-}
-
+/// Version 1 of the stored files allows UTF-16, with or without its mark.
 InputFile as_utf8(InputFile file) {
-  const char* const encoding = wide_encoding(file.read(0, 2));
-  if (encoding == nullptr) return file;
+  const std::string start = file.read(0, 2);
+  const bool is_big_endian = start == "\xFE\xFF" || start.starts_with('\0');
+  if (!is_big_endian && start != "\xFF\xFE" && !start.ends_with('\0')) return file;
   if (file.size() > kMaxUtf16Bytes) {
     throw InputError(fmt::format("{} is over 512 MiB of UTF-16; save it as UTF-8", file.name()));
   }
-  std::string wide = file.read(0, file.size());
-  std::string narrow(wide.size() / 2 * 3, '\0');
-  char* from = wide.data();
-  char* to = narrow.data();
-  std::size_t from_left = wide.size();
-  std::size_t to_left = narrow.size();
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &from, &from_left, &to, &to_left);
-    iconv_close(converter);
-  }
-  if (from_left != 0) {
-    throw InputError(fmt::format("{} is broken UTF-16 at byte {}; save it as UTF-8", file.name(),
-                                 wide.size() - from_left));
-  }
-  narrow.resize(narrow.size() - to_left);
-  return {file.name(), std::move(narrow)};
+  auto text = recode(file.read(0, file.size()), is_big_endian ? "UTF-16BE" : "UTF-16LE");
+  if (!text)
+    throw InputError(
+        fmt::format("{} is not text, or is broken UTF-16; save it as UTF-8", file.name()));
+  return {file.name(), std::move(*text)};
 }
 
 }  // namespace

@@ -29,6 +29,9 @@ void add_graph_flags(Command& command, GraphOptions& job) {
   command.flag("--undirected", "Every edge goes both ways", graph.undirected);
   command.choice("--format", "How to read a text file; by default its shape decides",
                  kGraphLayoutNames, graph.layout);
+  command.option("--weight", "NAME",
+                 "The heading, or NetworkX key, of an edge list's weights; or none, for all 1",
+                 [&graph](const std::string& name) { graph.weight = name; });
   command.option(
       "--zero-edges", "yes|no",
       "Whether a 0 is an edge (default: no in a dense matrix without inf, else yes)",

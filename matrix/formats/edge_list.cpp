@@ -5,85 +5,12 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "matrix/formats/edge_rows.hpp"
 #include "matrix/formats/sparse_entry.hpp"
 #include "matrix/formats/text_layout.hpp"
 
 namespace systolic {
 namespace {
-
-constexpr Index kNoColumn = -1;
-
-/// The rows of a list, past its comments and any headings. A header may name the columns.
-class EdgeRows {
- public:
-  EdgeRows(LineReader& lines, const TextOptions& options)
-      : lines_(lines), header_is_due_(options.header.value_or(false)), labels_(options.labels) {
-    lines_.rewind();
-    place_columns(labels_.value_or(false));
-  }
-
-  bool next() {
-    while (const auto line = lines_.next()) {
-      const std::string_view text = strip_comment(*line);
-      if (!has_content(text) || trim(text).starts_with('%')) continue;
-      separator = guess_separator(text);
-      if (separator == '\t' && !text.starts_with('\t')) separator = kSpaces;
-      split_cells(text, separator, cells);
-      while (cells.size() > 1 && cells.back().text.empty()) cells.pop_back();
-      if (seen_data_ || !skip_heading()) return seen_data_ = true;
-    }
-    return false;
-  }
-
-  std::vector<Cell> cells;
-  char separator = kSpaces;
-  Index headings = 0;
-  Index from = 0;
-  Index to = 1;
-  Index weight = 2;
-  Index most_cells = 3;
-  bool has_named_columns = false;
-
- private:
-  void place_columns(bool has_labels) {
-    from = has_labels ? 1 : 0;
-    to = from + 1;
-    weight = from + 2;
-    most_cells = from + 3;
-  }
-
-  Index column_named(std::initializer_list<std::string_view> names) const {
-    const auto found = std::ranges::find_if(cells, [&](const Cell& cell) {
-      return std::ranges::count(names, normalize_name(cell.text)) > 0;
-    });
-    return found == cells.end() ? kNoColumn : found - cells.begin();
-  }
-
-  bool skip_heading() {
-    const bool has_corner = cells.size() > 1 && cells.front().text.empty();
-    const bool is_words = is_heading(cells, separator);
-    if (!is_words && !header_is_due_ && !(has_corner && headings == 0)) return false;
-    header_is_due_ = header_is_due_ && is_words && cells.size() == 1;
-    ++headings;
-    place_columns(labels_.value_or(has_corner));
-    const Index named_from = column_named({"source", "src", "from"});
-    const Index named_to = column_named({"target", "dst", "dest", "destination", "to"});
-    has_named_columns = named_from != kNoColumn && named_to != kNoColumn;
-    if (!has_named_columns) return true;
-    // A third column is the weight, whatever it is called; among more, only one of that name.
-    const Index third = 3 * from + 3 - named_from - named_to;
-    weight = std::ssize(cells) <= most_cells ? third : column_named({"weight"});
-    most_cells = std::max(most_cells, std::ssize(cells));
-    from = named_from;
-    to = named_to;
-    return true;
-  }
-
-  LineReader& lines_;
-  bool header_is_due_;
-  std::optional<bool> labels_;
-  bool seen_data_ = false;
-};
 
 /// Whole numbers may be written as floats, as numpy.savetxt does.
 std::optional<Index> parse_vertex(std::string_view text) {
@@ -92,17 +19,19 @@ std::optional<Index> parse_vertex(std::string_view text) {
   return from_word<Index>(*word);
 }
 
+std::string no_vertex(std::string_view text) {
+  return quote(text) +
+         " is not a vertex; names are not read, so an edge list needs numbered vertices: 0, 1, 2 "
+         "and so on";
+}
+
 class EdgeList final : public MatrixFile {
  public:
-  EdgeList(LineReader lines, TextOptions options)
-      : lines_(std::move(lines)), options_(std::move(options)) {
-    for_each_edge([&](Element edge, std::string_view weight, Index /*column*/) {
-      vertices_ = std::max({vertices_, edge.row + 1, edge.col + 1});
-      kinds_.add(classify_number(weight));
+  EdgeList(LineReader lines, TextOptions options, WeightChoice weight)
+      : lines_(std::move(lines)), options_(std::move(options)), weight_(std::move(weight)) {
+    for_each_edge([&](Element /*edge*/, std::string_view text, Index /*column*/) {
+      kinds_.add(classify_number(text));
     });
-    if (vertices_ == 0)
-      throw InputError(
-          fmt::format("{} holds no edges; write one a line, as \"u v\"", lines_.name()));
   }
 
   DType natural_dtype(bool infinity_is_whole) const override {
@@ -126,47 +55,43 @@ class EdgeList final : public MatrixFile {
  private:
   template <class Visitor>
   void for_each_edge(const Visitor& visit) {
-    EdgeRows rows(lines_, options_);
-    const auto vertex_in = [&](Index cell) {
-      const auto vertex = parse_vertex(rows.cells[cell].text);
-      if (!vertex) {
-        lines_.fail(cell + 1, quote(rows.cells[cell].text) +
-                                  " is not a vertex; number the vertices 0, 1, 2 and so on");
-      }
-      return *vertex;
+    EdgeRows edges(lines_, options_, weight_);
+    const CsvReader& row = edges.row;
+    const auto vertex_in = [&](Index column) {
+      if (const auto vertex = parse_vertex(row[column])) return *vertex;
+      row.fail(column, row[column].empty() ? "the vertex is missing" : no_vertex(row[column]));
     };
     notes_.clear();
-    for (bool is_first = true; rows.next(); is_first = false) {
-      const Index fields = std::ssize(rows.cells);
-      if (fields <= std::max(rows.from, rows.to) || fields > rows.most_cells) {
-        lines_.fail(0,
-                    fmt::format(R"(an edge is "u v" or "u v weight", but this line has {} field{})",
-                                fields, fields == 1 ? "" : "s"));
+    if (!edges.next()) {
+      if (edges.headings < 2 && (edges.headings == 0 || edges.has_named_ends)) {
+        throw InputError(
+            fmt::format("{} holds no edges; write one a line, as \"u v\"", lines_.name()));
       }
-      // NetworkX writes {} for an edge without attributes.
-      const bool has_weight =
-          rows.weight != kNoColumn && rows.weight < fields && rows.cells[rows.weight].text != "{}";
-      std::string weight(has_weight ? rows.cells[rows.weight].text : "1");
-      if (options_.decimal_comma.value_or(rows.separator == ';'))
-        std::ranges::replace(weight, ',', '.');
-      const Element edge{vertex_in(rows.from), vertex_in(rows.to)};
-      if (is_first && rows.headings == 0 && !options_.header && rows.separator == ',' &&
-          edge == Element{0, 1} && weight == "2") {
-        notes_.push_back(lines_.name() +
-                         ": the first row, 0,1,2, is read as an edge; if it numbers the columns, "
-                         "say ‹header=yes›");
-      }
-      visit(edge, weight, rows.weight + 1);
+      lines_.fail_at(edges.last_heading_line, 1, no_vertex(edges.header[0]));
     }
-    if (rows.headings > 0) {
-      notes_.push_back(fmt::format("{}: skipped {}; edges go from column {} to column {}",
-                                   lines_.name(), describe_headings(rows.headings), rows.from + 1,
-                                   rows.to + 1));
+    if (edges.headings == 0 && !options_.header && row.text() == "0,1,2") {
+      notes_.push_back(lines_.name() +
+                       ": the first row, 0,1,2, is read as an edge; if it numbers the columns, "
+                       "say ‹header=yes›");
+    }
+    do {
+      edges.check_width();
+      const Element edge{vertex_in(edges.from), vertex_in(edges.to)};
+      if (const auto weight = edges.weight_text()) visit(edge, *weight, edges.weight + 1);
+      vertices_ = std::max({vertices_, edge.row + 1, edge.col + 1});
+    } while (edges.next());
+    if (edges.headings > 0) {
+      notes_.push_back(fmt::format(
+          "{}: skipped {}; edges go from column {} to column {}, {}", lines_.name(),
+          describe_headings(edges.headings), edges.from + 1, edges.to + 1,
+          edges.weight == kNoColumn ? "without weights"
+                                    : fmt::format("with weights in column {}", edges.weight + 1)));
     }
   }
 
   LineReader lines_;
   TextOptions options_;
+  WeightChoice weight_;
   Index vertices_ = 0;
   std::vector<std::string> notes_;
   WrittenKinds kinds_;
@@ -175,32 +100,39 @@ class EdgeList final : public MatrixFile {
 }  // namespace
 
 EdgeListLikeness resembles_edge_list(LineReader& lines, const TextOptions& options) {
-  EdgeRows rows(lines, options);
+  EdgeRows edges(lines, options, {.name = "none"});
+  const CsvReader& row = edges.row;
+  const auto is_word = [&](Index column) {
+    return !row[column].empty() && is_heading({row.cell(column)}, ',');
+  };
   std::vector<Index> widths;
   bool starts_with_vertices = true;
-  while (widths.size() < 5 && rows.next()) {
-    if (rows.has_named_columns) return EdgeListLikeness::kYes;
-    const Index width = std::ssize(rows.cells) - rows.from;
-    if (widths.empty() &&
-        (width < 2 || width > 3 ||
-         classify_number(rows.cells[rows.from].text) == NumberKind::kNotANumber)) {
-      return EdgeListLikeness::kNo;
+  char separator = kSpaces;
+  while (widths.size() < 5 && edges.next()) {
+    if (edges.has_named_ends || edges.has_edge_data()) return EdgeListLikeness::kYes;
+    const Index width = row.size() - edges.first_column;
+    if (widths.empty()) {
+      if (width < 2 || width > 3) return EdgeListLikeness::kNo;
+      // Named vertices, which the edge list's reader will say that it cannot take.
+      if (is_word(edges.from) && is_word(edges.to)) return EdgeListLikeness::kYes;
+      if (classify_number(row[edges.from]) == NumberKind::kNotANumber) return EdgeListLikeness::kNo;
     }
     widths.push_back(width);
-    starts_with_vertices = starts_with_vertices && width >= 2 &&
-                           parse_vertex(rows.cells[rows.from].text) &&
-                           parse_vertex(rows.cells[rows.to].text);
+    separator = row.separator() == '\t' && edges.first_column == 0 ? kSpaces : row.separator();
+    starts_with_vertices =
+        starts_with_vertices && parse_vertex(row[edges.from]) && parse_vertex(row[edges.to]);
   }
-  if (widths.empty()) return EdgeListLikeness::kNo;
+  if (widths.empty()) return edges.headings > 0 ? EdgeListLikeness::kYes : EdgeListLikeness::kNo;
   if (std::ranges::count(widths, std::ssize(widths)) != std::ssize(widths))
     return EdgeListLikeness::kYes;
   if (!starts_with_vertices) return EdgeListLikeness::kNo;
-  return rows.separator == kSpaces ? EdgeListLikeness::kSquareWithSpaces
-                                   : EdgeListLikeness::kSquareWithCommas;
+  return separator == kSpaces ? EdgeListLikeness::kSquareWithSpaces
+                              : EdgeListLikeness::kSquareWithCommas;
 }
 
-std::unique_ptr<MatrixFile> open_edge_list(LineReader lines, const TextOptions& options) {
-  return std::make_unique<EdgeList>(std::move(lines), options);
+std::unique_ptr<MatrixFile> open_edge_list(LineReader lines, const TextOptions& options,
+                                           const WeightChoice& weight) {
+  return std::make_unique<EdgeList>(std::move(lines), options, weight);
 }
 
 }  // namespace systolic

@@ -47,7 +47,10 @@ class MatrixMarketFile final : public MatrixFile {
   }
 
   DType natural_dtype(bool infinity_is_whole) const override {
-    return kinds_.natural_dtype(infinity_is_whole);
+    const DType written = kinds_.natural_dtype(infinity_is_whole);
+    // Integers with infinities among them have no field of their own, so we write them as real.
+    const bool has_integer_infinities = written != kinds_.natural_dtype(false);
+    return field_ == Field::kReal && !has_integer_infinities ? DType::kFloat64 : written;
   }
 
   Index longest_side() const override { return std::max(rows_, cols_); }
@@ -106,7 +109,8 @@ class MatrixMarketFile final : public MatrixFile {
 
   void expect_cells(std::size_t count, std::string_view form) const {
     if (cells_.size() == count) return;
-    lines_.fail(0, fmt::format("expected \"{}\" but found {} fields", form, cells_.size()));
+    lines_.fail(0, fmt::format("expected \"{}\" but found {} fields, from {} on", form,
+                               cells_.size(), quote(cells_.front().text)));
   }
 
   void parse_banner() {
@@ -115,7 +119,7 @@ class MatrixMarketFile final : public MatrixFile {
     if (!is_banner(banner) || cells_.size() != 5 || cells_[1].text != "matrix") {
       lines_.fail(0, "expected a banner like \"%%MatrixMarket matrix coordinate real general\"");
     }
-    if (cells_[3].text == "complex" || cells_[4].text == "hermitian") {
+    if (cells_[3].text == "complex") {
       lines_.fail(4, "complex matrices are not supported; save the real part or the magnitudes");
     }
     try {
@@ -124,7 +128,8 @@ class MatrixMarketFile final : public MatrixFile {
       field_ = kFields.parse(field == "double"             ? "real"
                              : field == "unsigned_integer" ? "integer"
                                                            : field);
-      symmetry_ = kSymmetries.parse(cells_[4].text);
+      // Without imaginary parts, the two are the same.
+      symmetry_ = kSymmetries.parse(cells_[4].text == "hermitian" ? "symmetric" : cells_[4].text);
     } catch (const InputError& error) {
       lines_.fail(0, error.what());
     }

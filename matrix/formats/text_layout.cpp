@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 
+#include "base/csv_reader.hpp"
 #include "base/error.hpp"
 
 namespace systolic {
@@ -171,6 +172,8 @@ class LayoutDetector {
       first_heading_line_ = row.line;
       first_heading_cell_ = row.cells.front().text;
     }
+    const std::string_view last = row.cells.back().text;
+    layout_.total_heading = row.size() > 1 && names_a_total(last) ? last : "";
     header_cells_ = row.size();
     header_indent_ = indent(row);
     rows_.pop_front();

@@ -18,6 +18,7 @@ struct TextLayout {
   bool has_labels = false;
   bool may_have_header = false;  ///< The first row, read as data, could number the columns.
   Index cols = 0;
+  std::string total_heading;  ///< Of a column that seems to hold sums, if there is one.
 
   /// The cells of a row that come before its first value.
   Index skipped_cells() const { return margin + (has_labels ? 1 : 0); }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/csv_reader.hpp"
 #include "matrix/formats/plain_row.hpp"
 #include "matrix/formats/text_layout.hpp"
 #include "matrix/number_format.hpp"
@@ -74,6 +75,12 @@ class TextMatrix final : public MatrixFile {
     if (point_may_group_)
       notes.emplace_back(
           "points are read as decimal marks; if they group thousands, say ‹decimal=comma›");
+    for (const auto& [line, name] :
+         {std::pair("row", total_label_), std::pair("column", layout_.total_heading)}) {
+      if (name.empty()) continue;
+      notes.push_back(
+          fmt::format("the {} {} is read as data; if it holds sums, remove it", line, quote(name)));
+    }
     for (std::string& note : notes) note.insert(0, lines_.name() + ": ");
     return notes;
   }
@@ -97,14 +104,18 @@ class TextMatrix final : public MatrixFile {
     while (std::ssize(cells_) > width && cells_.back().text.empty()) cells_.pop_back();
     if (std::ssize(cells_) != width) {
       const Index found = std::max<Index>(std::ssize(cells_) - layout_.skipped_cells(), 0);
-      lines_.fail(column_of(std::min(found, layout_.cols)),
-                  fmt::format("this row has {} value{} but the one on line {} has {}; every row "
-                              "needs the same number",
-                              found, found == 1 ? "" : "s", layout_.first_line, layout_.cols));
+      lines_.fail(
+          column_of(std::min(found, layout_.cols)),
+          fmt::format("this row has {} value{} but the one on line {} has {}; every row "
+                      "needs the same number, and this one is {}",
+                      found, found == 1 ? "" : "s", layout_.first_line, layout_.cols, quote(line)));
     }
     for (Index col = 0; col < layout_.margin; ++col) {
       if (cells_[col].text.empty()) continue;
       lines_.fail(col + 1, "the rows above leave this column empty; fill it in all rows or none");
+    }
+    if (layout_.has_labels && names_a_total(cells_[layout_.margin].text)) {
+      total_label_ = cells_[layout_.margin].text;
     }
     cells_.erase(cells_.begin(), cells_.begin() + layout_.skipped_cells());
   }
@@ -114,10 +125,15 @@ class TextMatrix final : public MatrixFile {
     const bool may_have_decimal_comma =
         line.find(layout_.separator == ',' ? '"' : ',') != std::string_view::npos &&
         !has_decimal_comma_;
-    if (!may_have_decimal_comma && (kinds_.has_real() || holds_only_whole_numbers(line))) return;
+    const bool tells_nothing_new =
+        !may_have_decimal_comma && (kinds_.has_real() || holds_only_whole_numbers(line));
+    if (tells_nothing_new && rows_ > 1) return;
     split_row(line);
     for (Index col = 0; col < layout_.cols; ++col) {
       const NumberKind kind = classify_number(plain_text(col));
+      // The first row sets the width, so its fault must not come out as a shape that does not fit.
+      if (rows_ == 1 && kind == NumberKind::kNotANumber && !is_absent(col))
+        refuse_cell({0, col}, {});
       if (!kinds_.has_real() && layout_.separator == ';' && !options_.decimal_comma) {
         point_may_group_ = groups_thousands(cells_[col].text, '.');
       }
@@ -168,24 +184,27 @@ class TextMatrix final : public MatrixFile {
                             quote(cells_[col].text)));
   }
 
+  bool is_absent(Index col) const {
+    return cells_[col].text.empty() && options_.empty_cell == "absent";
+  }
+
   void read_cell(Matrix& matrix, Element at, const ValueRules& rules) {
+    const auto word = parse_number(plain_text(at.col), rules);
+    if (!word && !is_absent(at.col)) refuse_cell(at, rules);
+    matrix.set_word(at, word.value_or(0));
+    if (!word) matrix.set_present(at, false);
+  }
+
+  [[noreturn]] void refuse_cell(Element at, const ValueRules& rules) {
     const std::string_view text = plain_text(at.col);
-    if (const auto word = parse_number(text, rules)) {
-      matrix.set_word(at, *word);
-    } else if (text.empty()) {
-      lines_.fail(column_of(at.col),
-                  "the cell is empty; fill it, or say ‹empty=0› or ‹empty=absent›");
-    } else if (text == "absent" && cells_[at.col].text.empty()) {
-      matrix.set_word(at, 0);
-      matrix.set_present(at, false);
-    } else {
-      std::string cause = explain_refusal(text, rules);
-      if (classify_number(text) == NumberKind::kNotANumber) {
-        if (at.row == 0) cause += " (if this row is a header, say ‹header=yes›)";
-        if (at.col == 0) cause += " (if this column holds labels, say ‹labels=yes›)";
-      }
-      lines_.fail(column_of(at.col), cause);
+    std::string cause = text.empty()
+                            ? "the cell is empty; fill it, or say ‹empty=0› or ‹empty=absent›"
+                            : explain_refusal(text, rules);
+    if (classify_number(text) == NumberKind::kNotANumber) {
+      if (at.row == 0 && !text.empty()) cause += " (if this row is a header, say ‹header=yes›)";
+      if (at.col == 0) cause += " (if this column holds labels, say ‹labels=yes›)";
     }
+    lines_.fail(column_of(at.col), cause);
   }
 
   LineReader lines_;
@@ -197,6 +216,7 @@ class TextMatrix final : public MatrixFile {
   bool point_may_group_ = false;  // The first real number is like 6.000, between semicolons.
   std::vector<Cell> cells_;
   std::string scratch_;
+  std::string total_label_;
 };
 
 }  // namespace

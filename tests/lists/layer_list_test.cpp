@@ -75,6 +75,55 @@ TEST_F(LayerLists, NamedColumnsComeInAnyOrder) {
   EXPECT_EQ(layers.at(0).convolution, (Convolution{{9, 3, 1, 1, 1, 1}, {9, 3, 3, 4, 1, 2}}));
 }
 
+TEST_F(LayerLists, SizesGoByTheirHeadings) {
+  for (const char* text :
+       {"Layer,M,K,N/g,2,3,4", "K;N;layer;M/3;4;g;2", "M,K,N,name/2,3,4,g", "# name,M,K,N/g,2,3,4",
+        "Layer name M K N/g 2 3 4", "# M K N/g 2 3 4", "M,K,N/g,2,3,4", ",layer,M,K,N/0,g,2,3,4",
+        "layer,type,note,size,M,K,N/g,fc,a,big,2,3,4",
+        "\"layer\" \"M\" \"K\" \"N\"/\"1\" \"g\" 2 3 4", "A, b, c, d/Layer,M,K,N/g,2,3,4"}) {
+    EXPECT_EQ(shapes(text), "g:2,3,4*1") << text;
+  }
+  EXPECT_EQ(shapes("layer,rows,K,N/g,2,3,4"), "g:2,3,4*1");
+  EXPECT_EQ(shapes("M,K,N/2,3,4/5,6,7"), "layer0:2,3,4*1 layer1:5,6,7*1");
+  EXPECT_EQ(shapes("M K N/2 3 4"), "layer0:2,3,4*1");
+  EXPECT_EQ(shapes("layer,batch,M,N,K/g,5,2,3,4"), "g:10,4,3*1");
+  EXPECT_EQ(shapes("name,h,w,fh,fw,filters,channels,stride/c,1,1,1,1,2,3,1"), "c:1,3,2*1");
+  EXPECT_EQ(shapes("stride,padding,in_channels,out_channels,kernel_h,kernel_w,height,width,name/"
+                   "2,1,3,8,3,1,8,6,c"),
+            "c:16,9,8*1");
+  EXPECT_EQ(said, "");
+  EXPECT_EQ(shapes("name,H,W,R,S,C,M,stride/c,4,4,3,3,2,5,1"), "c:4,18,5*1");
+  EXPECT_EQ(shapes("name,width,width,fh,fw,channels,filters,stride/c,4,3,3,3,2,5,1"), "c:2,18,5*1");
+  EXPECT_THAT(said, HasSubstr("column 2 is headed 'width'"));
+  EXPECT_THAT(shapes("name,H,W,C,K,R,S,stride/c,9,9,2,5,3,3,1"),
+              HasSubstr("names the filter's height, and its usual column is headed 'C'"));
+}
+
+TEST_F(LayerLists, ScalesimGoesByPosition) {
+  const LayerListOptions options{.by_position = true};
+  EXPECT_EQ(shapes("layer,M,K,N/g,2,3,4", options), "g:2,4,3*1");
+  EXPECT_THAT(said, HasSubstr("is headed 'N', but sizes go by position"));
+  EXPECT_EQ(shapes(conv + ",/c1,9,9,3,3,2,4,2,1,", options), "c1:28,18,4*1");
+  EXPECT_THAT(said, HasSubstr("stride along the width"));
+  EXPECT_EQ(shapes("c1,9,9,3,3,2,4,2,2:4,", options), "c1:16,18,4*1");
+  EXPECT_THAT(said, HasSubstr("sparsity"));
+  EXPECT_EQ(shapes(conv + ",batch/c1,9,9,3,3,2,4,2,3", options), "c1:48,18,4*1");
+}
+
+TEST_F(LayerLists, CellsAreReadAsCsv) {
+  for (const char* note : {"see #4", "#4", "\"a, \"\"b\"\"/# c,1,1,1/\"", "12\" wide", "a; b; c"}) {
+    EXPECT_EQ(shapes(fmt::format("layer,M,N,K,note,batch/b,2,2,2,{},8 # eight, 9", note)),
+              "b:16,2,2*1")
+        << note;
+  }
+  EXPECT_EQ(shapes("layer,run #,M,N,K/b,1,2,3,4"), "b:2,4,3*1");
+  EXPECT_EQ(shapes("layer,M,N,K/\"first\r/second, \"\"x\"\"\",2,3,4"),
+            "first second, \"x\":2,4,3*1");
+  EXPECT_THAT(shapes("\"a/b\",1,1,1/c,1,x,1"), HasSubstr("line 3, column 3"));
+  EXPECT_THAT(shapes("g,1,1,1/\"a,1,1,1/b,1,1,1"), HasSubstr("line 2: a quote opens"));
+  EXPECT_THAT(shapes("\"a,1,1,1/\"b,1,1,1"), HasSubstr("line 1: a quote opens"));
+}
+
 TEST_F(LayerLists, DepthwiseByNameOrByGroups) {
   EXPECT_EQ(shapes("c_DP,3,3,3,3,2,1,1"), "c_DP:1,9,1*2");
   EXPECT_THAT(said, HasSubstr("depthwise"));
@@ -86,10 +135,6 @@ TEST_F(LayerLists, DepthwiseByNameOrByGroups) {
 TEST_F(LayerLists, WhatIsIgnoredIsSaid) {
   EXPECT_EQ(shapes("g,2,3,4,2:4"), "g:2,4,3*1");
   EXPECT_THAT(said, HasSubstr("'2:4', are ignored"));
-  EXPECT_EQ(shapes("layer,M,K,N/g,2,3,4"), "g:2,4,3*1");
-  EXPECT_THAT(said, HasSubstr("column 3 is headed 'K', but sizes go by position"));
-  EXPECT_EQ(shapes("name,h,w,fh,fw,filters,channels,stride/c,1,1,1,1,2,3,1"), "c:1,2,3*1");
-  EXPECT_THAT(said, HasSubstr("column 6 is headed 'filters'"));
   EXPECT_EQ(shapes("g,1,1,1/total,1,1,1/Total,2,2,2/Sum:,,,,9"), "g:1,1,1*1 total:1,1,1*1");
   EXPECT_THAT(said, HasSubstr("line 3: 'Total' is taken for a row of sums"));
   EXPECT_EQ(shapes("g,2,3,4,1,1,1,1", {LayerListKind::kGemm}), "g:2,4,3*1");
@@ -115,7 +160,7 @@ TEST_F(LayerLists, FaultsNameTheirLine) {
       {"g,1,2,#REF!", "K is '#REF!'"},
       {"g,4000000000,4000000000,2", "line 1: the work is too large to count"},
       {"# systolic-sim layer list, version 2/g,1,2,3", "use a newer"},
-      {std::string(70'000, ','), "over 64 KiB"}};
+      {"g" + std::string(70'000, ','), "over 64 KiB"}};
   for (const auto& [text, message] : cases) EXPECT_THAT(shapes(text), HasSubstr(message));
   EXPECT_THAT(shapes("g,2,3,4", {LayerListKind::kConvolution}), HasSubstr("is missing"));
 }
@@ -127,8 +172,9 @@ TEST_F(LayerLists, TheNumberOfLayersIsLimited) {
 }
 
 TEST_F(LayerLists, NamesStayText) {
-  EXPECT_EQ(shapes("conv #1,1,1,1/,1,1,1/caf\xE9,1,1,1"),
+  EXPECT_EQ(shapes("conv #1,1,1,1/,1,1,1/café,1,1,1"),
             "conv #1:1,1,1*1 layer1:1,1,1*1 café:1,1,1*1");
+  EXPECT_EQ(shapes("caf\xE9,1,2,3"), "café:1,3,2*1");
   EXPECT_EQ(csv_text("=1+1"), "'=1+1");
   EXPECT_EQ(csv_text("\t@a,\"b\"\nc"), "\"'@a,\"\"b\"\" c\"");
 }

@@ -66,11 +66,24 @@ TEST(MatrixMarket, ReadsEveryLayoutAndSymmetry) {
   EXPECT_EQ(mtx("matrix coordinate real symmetric/2 2 2/1 1 5/2 1 3"), "5,3/3,_");
   EXPECT_EQ(mtx(" MATRIX Coordinate Real General//  1 1 1//1 1 12."), "12");
   EXPECT_EQ(mtx("matrix coordinate integer skew-symmetric/% note/2 2 1/2 1 -3"), "_,3/-3,_");
+  EXPECT_EQ(mtx("matrix coordinate integer hermitian/2 2 1/2 1 4"), "_,4/4,_");
   EXPECT_EQ(mtx("matrix coordinate pattern general/1 2 1/1 2"), "_,1");
   EXPECT_EQ(mtx("matrix coordinate integer general/1 2 3/1 1 2/1 2 0/1 1 5"), "7,0");
   EXPECT_EQ(mtx("matrix array real general/2 3/1/2/3/4/5/6.5"), "1,3,5/2,4,6.5");
   EXPECT_EQ(mtx("matrix array unsigned-integer symmetric/2 2/1/2/3"), "1,2/2,3");
   EXPECT_EQ(mtx("matrix array integer skew-symmetric/3 3/1/2/3"), "0,-1,-2/1,0,-3/2,3,0");
+}
+
+TEST(MatrixMarket, ARealMatrixIsRealHoweverItsValuesAreWritten) {
+  const auto dtype = [](const std::string& field, const std::string& value, bool under_min) {
+    const std::string text =
+        fmt::format("%%MatrixMarket matrix coordinate {} general\n1 1 1\n1 1 {}\n", field, value);
+    return open_matrix_file(InputFile("a", text))->natural_dtype(under_min);
+  };
+  EXPECT_EQ(dtype("real", "4000000000", false), DType::kFloat64);
+  EXPECT_EQ(dtype("double", "4", true), DType::kFloat64);
+  EXPECT_EQ(dtype("integer", "4", false), DType::kInt64);
+  EXPECT_EQ(dtype("real", "inf", true), DType::kInt64);
 }
 
 TEST(MatrixMarket, NeverCountsAnEntryAndItsMirrorTwice) {
@@ -97,6 +110,7 @@ TEST(MatrixMarket, ChecksCountsIndicesAndSizes) {
       {"matrix coordinate real general/2 2 1/1 1 x", "line 3, column 3"},
       {"matrix coordinate real skew-symmetric/1 1 1/1 1 2", "only zeros on its diagonal"},
       {"matrix coordinate complex general/1 1 0", "complex"},
+      {"matrix coordinate complex hermitian/1 1 0", "complex"},
       {"matrix coordinate real odd/1 1 0", "choose from general, symmetric"},
       {"matrix coordinate real symmetric/1 2 0", "cannot be symmetric"},
       {"matrix coordinate real general/4000000000 4000000000 0", "the limit is"},

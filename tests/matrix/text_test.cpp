@@ -69,9 +69,27 @@ TEST(Text, NotesWhatItSkipped) {
   EXPECT_THAT(
       notes(",0,1\n0,5,6\n"),
       testing::ElementsAre("a.csv: skipped 1 title or header row and the column of row labels"));
-  EXPECT_THAT(notes("0,1\n5,6\n7,8\n"), testing::ElementsAre(HasSubstr("--header yes")));
-  EXPECT_THAT(notes("1;2\n3;6.000\n"), testing::ElementsAre(HasSubstr("--decimal comma")));
+  EXPECT_THAT(notes("0,1\n5,6\n7,8\n"), testing::ElementsAre(HasSubstr("header=yes")));
+  EXPECT_THAT(notes("1;2\n3;6.000\n"), testing::ElementsAre(HasSubstr("decimal=comma")));
   EXPECT_THAT(notes("# remark\n5,6\n"), testing::IsEmpty());
+}
+
+TEST(Text, NamesARowOrColumnOfSums) {
+  const auto file = open_matrix_file(InputFile("a.csv", ",x,Sum\nr1,1,1\nr2,3,3\nTotal,4,4\n"));
+  EXPECT_EQ(text_of(file->read({{{DType::kInt64}}})), "1,1/3,3/4,4");
+  EXPECT_THAT(file->notes(),
+              testing::IsSupersetOf({HasSubstr("the row 'Total' is read as data"),
+                                     HasSubstr("the column 'Sum' is read as data")}));
+}
+
+TEST(Text, AFaultInTheFirstRowComesBeforeAnyShape) {
+  const std::string unlabelled = "name,x,y\n,1,2\n,3,4\n";
+  EXPECT_THAT(
+      input_error_of([&] { open_matrix_file(InputFile("a.csv", unlabelled)); }),
+      testing::AllOf(HasSubstr("line 2, column 1: the cell is empty"), HasSubstr("labels")));
+  EXPECT_EQ(read_table(unlabelled, {.labels = true}), "1,2/3,4");
+  EXPECT_THAT(input_error_of([&] { open_matrix_file(InputFile("a.csv", "x,1,2\n5,3,4\n")); }),
+              HasSubstr("'x' is not a number"));
 }
 
 TEST(Text, ChoosesInt64OnlyForWholeNumbers) {
@@ -109,6 +127,8 @@ TEST(Text, AMistypedNumberIsNeverAHeaderOrALabel) {
       {"1,2\n\n3\n", "line 3, column 2: this row has 1 value but the one on line 1 has 2"},
       {"1,2\n3,4,5\n", "line 2, column 3"},
       {"1,99999999999999999999\n", "does not fit int64"},
+      {"```\n1,2\n3,4\n```\n", "and this one is '```'"},
+      {"\xFF\xFE" + utf16("1,2\n", false) + "3", "broken UTF-16"},
       {"", "holds no numbers"},
       {"abc\n", "line 1, column 1"},
       {"PK\x03\x04", "archive or a workbook"}};

@@ -18,6 +18,7 @@ GraphLayout guess_layout(LineReader& lines, const GraphSource& source, const Mes
     return GraphLayout::kEdges;
   }
 
+  if (source.weight) return GraphLayout::kEdges;
   const EdgeListLikeness likeness = resembles_edge_list(lines, source.text);
   if (likeness == EdgeListLikeness::kYes) return GraphLayout::kEdges;
   if (likeness == EdgeListLikeness::kNo) return GraphLayout::kMatrix;
@@ -30,11 +31,15 @@ GraphLayout guess_layout(LineReader& lines, const GraphSource& source, const Mes
 }
 
 std::unique_ptr<MatrixFile> open_graph_file(InputFile input, const GraphSource& source,
-                                            const Messages& messages) {
+                                            const Messages& messages, bool needs_weights,
+                                            bool& is_edge_list) {
   return open_matrix_file(std::move(input), [&](LineReader lines) {
     const GraphLayout layout =
         source.layout ? *source.layout : guess_layout(lines, source, messages);
-    if (layout == GraphLayout::kEdges) return open_edge_list(std::move(lines), source.text);
+    is_edge_list = layout == GraphLayout::kEdges;
+    if (is_edge_list) {
+      return open_edge_list(std::move(lines), source.text, {source.weight, needs_weights});
+    }
     try {
       return open_text_matrix(std::move(lines), source.text);
     } catch (const InputError& error) {
@@ -108,13 +113,19 @@ Index Graph::count_edges() const {
   return weights.size() - std::ranges::count(weights.presence(), Bool{0});
 }
 
-Graph load_graph(const GraphSource& source, Operator keep, const Messages& messages) {
+Graph load_graph(const GraphSource& source, Operator keep, const Messages& messages,
+                 bool needs_weights) {
+  bool is_edge_list = false;
   std::string name = source.path.string();
   std::shared_ptr<MatrixFile> file = source.matrix;
   if (!file) {
     InputFile input(source.path);
     name = input.name();
-    file = open_graph_file(std::move(input), source, messages);
+    file = open_graph_file(std::move(input), source, messages, needs_weights, is_edge_list);
+  }
+  if (source.weight && !is_edge_list) {
+    throw InputError(
+        fmt::format("‹weight› picks a column of an edge list, and {} is a matrix", name));
   }
   check_vertices(name, file->longest_side());
 

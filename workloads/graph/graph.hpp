@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include "base/messages.hpp"
 #include "matrix/formats/matrix_file.hpp"
@@ -37,9 +38,12 @@ struct GraphSource {
   std::optional<DType> dtype = std::nullopt;
   /// Read in place of a file; `path` is then only its name in messages.
   std::shared_ptr<MatrixFile> matrix = nullptr;
+  /// In an edge list, the heading or key of the weights, or `none`.
+  std::optional<std::string> weight = std::nullopt;
 };
 
 /// Of several edges between two vertices, `keep` (`kMin` or `kMax`) picks one.
-Graph load_graph(const GraphSource& source, Operator keep, const Messages& messages = {});
+Graph load_graph(const GraphSource& source, Operator keep, const Messages& messages = {},
+                 bool needs_weights = true);
 
 }  // namespace systolic

@@ -83,8 +83,8 @@ GraphResult run_graph(const GraphOptions& job, const Messages& messages) {
   job.machine.hardware.validate();
   GraphSource file = job.graph;
   if (!uses_weights(job.algorithm)) file.dtype.reset();
-  const Graph graph =
-      load_graph(file, job.algorithm == kWidest ? Operator::kMax : Operator::kMin, messages);
+  const Graph graph = load_graph(file, job.algorithm == kWidest ? Operator::kMax : Operator::kMin,
+                                 messages, uses_weights(job.algorithm));
   if (job.route) {
     check_vertex(graph, job.route->first);
     check_vertex(graph, job.route->second);

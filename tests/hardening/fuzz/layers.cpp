@@ -1,12 +1,12 @@
-// Needs: workloads/formats/layer_*.cpp base/csv_text.cpp workloads/network/layer.cpp
-// Needs: streams/convolution.cpp
+// Needs: workloads/network/list/layer_*.cpp workloads/network/layer.cpp streams/convolution.cpp
 
 #include "base/error.hpp"
 #include "tests/hardening/fuzz/support/checks.hpp"
 #include "workloads/network/list/layer_list.hpp"
 
 void systolic::fuzz::try_input(const std::string& bytes) {
-  const std::vector<Layer> layers = read_layer_list(InputFile("input", bytes));
+  const std::vector<Layer> layers =
+      read_layer_list(InputFile("input", bytes), {.by_position = bytes.size() % 4 == 0});
   for (const Layer& layer : layers) {
     require(layer.macs() > 0, "a layer has work to do");
     if (!layer.convolution) continue;

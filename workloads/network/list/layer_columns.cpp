@@ -4,7 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <limits>
+#include <bit>
+#include <cmath>
+#include <vector>
 
 #include "base/checked.hpp"
 #include "base/csv_text.hpp"
@@ -13,72 +15,7 @@
 namespace systolic {
 namespace {
 
-constexpr Index kGemmSizes = 3;
-constexpr Index kConvolutionSizes = 7;
-
-/// Lower-case letters and digits alone, so that `Batch Size` is `batch_size`.
-std::string bare_heading(std::string_view text) {
-  std::string bare = normalize_name(text);
-  std::erase_if(bare, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-  return bare;
-}
-
-std::optional<std::string_view> option_named(std::string_view heading) {
-  static const std::map<std::string, std::string_view> kOptions{{"padding", "padding"},
-                                                                {"pad", "padding"},
-                                                                {"padtop", "pad_top"},
-                                                                {"padbottom", "pad_bottom"},
-                                                                {"padleft", "pad_left"},
-                                                                {"padright", "pad_right"},
-                                                                {"stridew", "stride_w"},
-                                                                {"stridewidth", "stride_w"},
-                                                                {"dilation", "dilation"},
-                                                                {"dilationw", "dilation_w"},
-                                                                {"groups", "groups"},
-                                                                {"group", "groups"},
-                                                                {"batch", "batch"},
-                                                                {"batchsize", "batch"},
-                                                                {"m", "M"},
-                                                                {"n", "N"},
-                                                                {"k", "K"}};
-  const auto found = kOptions.find(bare_heading(heading));
-  return found == kOptions.end() ? std::nullopt : std::optional(found->second);
-}
-
-bool names_gemm_sizes(const LayerRow& header) {
-  const std::string order =
-      bare_heading(header[1]) + bare_heading(header[2]) + bare_heading(header[3]);
-  return std::ranges::is_permutation(order, std::string_view("mnk"));
-}
-
-/// Whether a heading among the sizes plainly belongs to another column.
-bool is_out_of_place(std::string_view heading, Index column, LayerListKind kind) {
-  static const std::map<std::string, Index> kGemm{{"m", 1}, {"n", 2}, {"k", 3}};
-  static const std::map<std::string, Index> kConvolution{
-      {"height", 1},       {"ifmapheight", 1}, {"width", 2},    {"ifmapwidth", 2},
-      {"filterheight", 3}, {"filterwidth", 4}, {"channels", 5}, {"filters", 6},
-      {"numfilter", 6},    {"stride", 7},      {"strides", 7}};
-  const std::string bare = bare_heading(heading);
-  const auto& places = kind == LayerListKind::kGemm ? kGemm : kConvolution;
-  if (places.contains(bare)) return places.at(bare) != column;
-  // M and K are common names for a convolution's filters.
-  return option_named(heading) && !kGemm.contains(bare);
-}
-
-std::string_view row_form(LayerListKind kind) {
-  return kind == LayerListKind::kGemm ? kGemmRowForm : kConvolutionRowForm;
-}
-
-LayerListKind tell_kind(const LayerRow& header, const LayerRow& first_layer) {
-  if (names_gemm_sizes(header)) return LayerListKind::kGemm;
-  // A row that is cut short must not pass for a GEMM, so any sign of a fourth size counts.
-  const std::string_view fourth = header[kGemmSizes + 1];
-  const bool is_ratio = first_layer[kGemmSizes + 1].find(':') != std::string_view::npos;
-  const bool has_more = header.filled(1, kConvolutionSizes) == kConvolutionSizes ||
-                        first_layer.numbers(kGemmSizes + 1, kConvolutionSizes) > 0;
-  return has_more && !is_ratio && !option_named(fourth) ? LayerListKind::kConvolution
-                                                        : LayerListKind::kGemm;
-}
+using enum LayerField;
 
 /// Pads so that there is an output for every stride, with the odd cell at the end.
 void pad_same(ConvolutionAxis& axis) {
@@ -99,162 +36,150 @@ class CellError : public InputError {
 
 }  // namespace
 
-LayerColumns::LayerColumns(const LineReader& lines, const LayerRow& header,
-                           const LayerRow& first_layer, const LayerListOptions& options,
-                           const Messages& messages)
-    : lines_(lines),
-      messages_(messages),
-      kind_(options.kind.value_or(tell_kind(header, first_layer))),
-      sizes_(kind_ == LayerListKind::kGemm ? kGemmSizes : kConvolutionSizes) {
-  for (Index column = 0; column < header.size(); ++column) {
-    headings_.push_back(text_of_cell(header.cell(column)));
-    const auto option = option_named(header[column]);
-    if (column <= sizes_ || !option) continue;
-    const bool is_for_gemm = *option == "groups" || *option == "batch";
-    if (kind_ == LayerListKind::kGemm && !is_for_gemm) continue;
-    if (!options_.emplace(*option, column).second) {
-      lines.fail(column + 1, fmt::format("the header has two columns for {}; keep one", *option));
-    }
-  }
-  for (Index column = 1; column <= sizes_; ++column) {
-    if (!is_out_of_place(header[column], column, kind_)) continue;
-    messages.warn(
-        fmt::format("{}: column {} is headed {}, but sizes go by position, as in SCALE-Sim: {}",
-                    lines.name(), column + 1, quote(header[column]), row_form(kind_)));
-    break;
-  }
+LayerColumns::LayerColumns(const CsvReader& row, const CsvHeader& header,
+                           const LayerListOptions& options, const Messages& messages)
+    : row_(row), messages_(messages), headings_(row, header, options, messages) {}
+
+bool LayerColumns::is_gemm() const {
+  if (headings_.kind == LayerListKind::kGemm) return true;
+  if (!headings_.has_gemm_sizes()) return false;
+  // Of a row that has both, the sizes on the left count.
+  if (headings_[kM] < headings_[kHeight] && is_filled(cell(kM))) return true;
+  return std::ranges::none_of(kConvolutionSizes, [&](auto size) { return is_filled(cell(size)); });
 }
 
-bool LayerColumns::names_an_option(const LayerRow& header) {
-  for (Index column = kGemmSizes + 1; column < header.size(); ++column) {
-    if (option_named(header[column])) return true;
-  }
-  return false;
-}
+std::string_view LayerColumns::first_size() const { return cell(is_gemm() ? kM : kHeight); }
 
-Index LayerColumns::size_at(const LayerRow& row, Index column, std::string_view what) const {
-  if (const auto size = parse_size(row[column])) return *size;
+Index LayerColumns::size(LayerField field) const {
+  if (const auto size = parse_size(cell(field))) return *size;
   const std::string cause =
-      row[column].empty() ? "missing" : quote(row[column]) + ", not a count in plain digits";
-  throw CellError(column, fmt::format("{} is {}; a row is {}", what, cause, row_form(kind_)));
+      cell(field).empty() ? "missing" : quote(cell(field)) + ", not a count in plain digits";
+  throw CellError(headings_[field], fmt::format("{} is {}; a layer has {}", kLayerFieldNames[field],
+                                                cause, headings_.row_form()));
 }
 
-Index LayerColumns::column_of(std::string_view option) const {
-  const auto found = options_.find(option);
-  return found == options_.end() ? std::numeric_limits<Index>::max() : found->second;
+Index LayerColumns::size_or(LayerField field, Index fallback) const {
+  return cell(field).empty() ? fallback : size(field);
 }
 
-Index LayerColumns::option_or(const LayerRow& row, std::string_view option, Index fallback) const {
-  const Index column = column_of(option);
-  return row[column].empty() ? fallback : size_at(row, column, option);
-}
-
-ConvolutionAxis LayerColumns::padded(const LayerRow& row, ConvolutionAxis axis,
-                                     std::string_view before, std::string_view after) const {
-  const std::string padding = normalize_name(row[column_of("padding")]);
+ConvolutionAxis LayerColumns::padded(ConvolutionAxis axis, LayerField before,
+                                     LayerField after) const {
+  const std::string padding = normalize_name(cell(kPadding));
   if (padding == "same") {
     pad_same(axis);
   } else if (padding != "valid") {
-    axis.pad_before = axis.pad_after = option_or(row, "padding", 0);
+    axis.pad_before = axis.pad_after = size_or(kPadding, 0);
   }
-  axis.pad_before = option_or(row, before, axis.pad_before);
-  axis.pad_after = option_or(row, after, axis.pad_after);
+  axis.pad_before = size_or(before, axis.pad_before);
+  axis.pad_after = size_or(after, axis.pad_after);
   return axis;
 }
 
-Layer LayerColumns::convolution(const LayerRow& row, std::string name) {
-  constexpr std::array<std::string_view, kConvolutionSizes> kSizes{"the height",
-                                                                   "the width",
-                                                                   "the filter's height",
-                                                                   "the filter's width",
-                                                                   "the number of channels",
-                                                                   "the number of filters",
-                                                                   "the stride"};
-  std::array<Index, kConvolutionSizes> sizes{};
-  for (Index at = 0; at < kConvolutionSizes; ++at)
-    sizes.at(at) = size_at(row, at + 1, kSizes.at(at));
+Layer LayerColumns::convolution(std::string name) {
+  std::array<Index, kConvolutionSizes.size()> sizes{};
+  std::ranges::transform(kConvolutionSizes, sizes.begin(), [&](auto field) { return size(field); });
   const auto [height, width, filter_height, filter_width, channels, filters, stride] = sizes;
 
-  const Index dilation = option_or(row, "dilation", 1);
-  const Convolution input{
-      padded(row, {height, filter_height, stride, 0, 0, dilation}, "pad_top", "pad_bottom"),
-      padded(row,
-             {width, filter_width, option_or(row, "stride_w", stride), 0, 0,
-              option_or(row, "dilation_w", dilation)},
-             "pad_left", "pad_right"),
-      channels, option_or(row, "batch", 1)};
-  if (name.find("DP") == std::string::npos || !row[column_of("groups")].empty()) {
-    return Layer::conv(std::move(name), input, filters, option_or(row, "groups", 1));
+  Index stride_w = stride;
+  if (!headings_.header[headings_[kStrideW]].empty()) {
+    stride_w = size_or(kStrideW, stride);
+  } else if (const auto ninth = parse_size(cell(kStrideW))) {
+    stride_w = *ninth;
+    if (is_first("ninth")) {
+      messages_.note(row_.placed(
+          "the ninth column is read as the stride along the width, as in SCALE-Sim v2"));
+    }
   }
-  note_once("depthwise",
-            fmt::format("a name with DP in it, such as {}, makes a layer depthwise: each channel "
-                        "gets the row's number of filters. A groups column overrides that",
-                        quote(name)));
+  const Index dilation = size_or(kDilation, 1);
+  const Convolution input{
+      padded({height, filter_height, stride, 0, 0, dilation}, kPadTop, kPadBottom),
+      padded({width, filter_width, stride_w, 0, 0, size_or(kDilationW, dilation)}, kPadLeft,
+             kPadRight),
+      channels, size_or(kBatch, 1)};
+  if (name.find("DP") == std::string::npos || is_filled(cell(kGroups))) {
+    return Layer::conv(std::move(name), input, filters, size_or(kGroups, 1));
+  }
+  if (is_first("depthwise")) {
+    messages_.note(row_.placed(
+        fmt::format("a name with DP in it, such as {}, makes a layer depthwise: each channel "
+                    "gets the row's number of filters. A groups column overrides that",
+                    quote(name))));
+  }
   return Layer::conv(std::move(name), input, checked_product(filters, channels), channels);
 }
 
-Layer LayerColumns::gemm(const LayerRow& row, std::string name) const {
-  const bool by_name = kind_ == LayerListKind::kConvolution;
-  const Index m = size_at(row, by_name ? column_of("M") : 1, "M");
-  const Index n = size_at(row, by_name ? column_of("N") : 2, "N");
-  const Index k = size_at(row, by_name ? column_of("K") : 3, "K");
-  const Index groups = option_or(row, "groups", 1);
-  return Layer::gemm(std::move(name), {m, k, n}, groups, option_or(row, "batch", 1));
-}
-
-Layer LayerColumns::layer(const LayerRow& row) {
-  const bool has_gemm_columns =
-      options_.contains("M") && options_.contains("N") && options_.contains("K");
-  const bool is_gemm =
-      kind_ == LayerListKind::kGemm || (has_gemm_columns && row.filled(1, sizes_) == 0);
-  std::string name = text_of_cell(row.cell(0));
+Layer LayerColumns::layer() {
   try {
-    Layer layer = is_gemm ? gemm(row, std::move(name)) : convolution(row, std::move(name));
-    note_ignored_cells(row);
-    return layer;
+    note_ignored_cells();
+    std::string name = text_of_cell(row_.cell(headings_[kName]));
+    if (!is_gemm()) return convolution(std::move(name));
+    const Index m = size(kM);
+    const Index n = size(kN);
+    const Index k = size(kK);
+    const Index groups = size_or(kGroups, 1);
+    return Layer::gemm(std::move(name), {m, k, n}, groups, size_or(kBatch, 1));
   } catch (const CellError& error) {
-    lines_.fail(error.column + 1, error.what());
+    row_.fail(error.column, error.what());
   } catch (const InputError& error) {
-    lines_.fail(0, error.what());
+    row_.fail(kNoColumn, error.what());
   }
 }
 
-void LayerColumns::note_ignored_cells(const LayerRow& row) {
-  std::vector<std::string> ignored;
-  for (Index column = sizes_ + 1; column < row.size(); ++column) {
-    const std::string_view text = row[column];
-    const auto is_here = [&](const auto& option) { return option.second == column; };
-    if (text.empty() || std::ranges::any_of(options_, is_here)) continue;
+void LayerColumns::note_ignored_cells() {
+  std::vector<Index> ignored;
+  for (Index column = 0; column < row_.size(); ++column) {
+    const std::string_view text = row_[column];
+    // An unheaded ninth column may hold a ratio in place of a stride.
+    const bool is_read = column == headings_[kStrideW] && headings_.header[column].empty()
+                             ? parse_size(text).has_value()
+                             : std::ranges::count(headings_.columns, column) > 0;
+    if (text.empty() || is_read) continue;
     const std::size_t colon = text.find(':');
     if (colon == std::string_view::npos || !parse_count(text.substr(0, colon))) {
-      const bool is_named = column < std::ssize(headings_) && !headings_[column].empty();
-      ignored.push_back(is_named ? quote(headings_[column]) : std::to_string(column + 1));
-    } else if (text.substr(0, colon) != text.substr(colon + 1)) {
-      note_once(
-          "sparsity",
-          fmt::format("sparsity ratios, such as {}, are ignored: layers run dense", quote(text)));
+      ignored.push_back(column);
+    } else if (text.substr(0, colon) != text.substr(colon + 1) && is_first("sparsity")) {
+      messages_.note(row_.placed(
+          fmt::format("sparsity ratios, such as {}, are ignored: layers run dense", quote(text))));
     }
   }
   if (ignored.empty()) return;
-  constexpr Index kConvolutionSizes = 7;
-  const bool could_be_convolution = kind_ == LayerListKind::kGemm && std::ssize(ignored) >= 4 &&
-                                    row.numbers(1, kConvolutionSizes + 1) == kConvolutionSizes;
-  if (could_be_convolution && noted_.insert("kind").second) {
-    messages_.warn(fmt::format(
-        "{}, line {}: this has the sizes of a convolution, but the list is read as GEMMs: {}",
-        lines_.name(), lines_.line_number(), row_form(kind_)));
+  const bool holds_gemms = headings_.kind == LayerListKind::kGemm;
+  const bool could_be_convolution =
+      holds_gemms && ignored.size() >= 4 && count_cells(row_, 1, 8, starts_as_number) == 7;
+  if (could_be_convolution && is_first("kind")) {
+    messages_.warn(row_.placed(fmt::format(
+        "this has the sizes of a convolution, but the list is read as GEMMs: {}", kGemmRowForm)));
   }
-  note_once("columns", fmt::format("ignoring column {}; those read by name are {}groups and batch",
-                                   fmt::join(ignored, ", "),
-                                   kind_ == LayerListKind::kGemm
-                                       ? ""
-                                       : "padding, pad_top, pad_bottom, pad_left, pad_right, "
-                                         "stride_w, dilation, dilation_w, "));
+  if (!is_first("columns")) return;
+  std::vector<std::string> names;
+  for (const Index column : ignored) {
+    const std::string_view heading = headings_.header[column];
+    names.push_back(heading.empty() ? std::to_string(column + 1) : quote(heading));
+  }
+  const auto options = std::span(kLayerFieldNames.names).subspan(static_cast<std::size_t>(kGroups));
+  messages_.note(row_.placed(fmt::format(
+      "ignoring column {}; beside the sizes, the headings that are read are {}",
+      fmt::join(names, ", "), fmt::join(holds_gemms ? options.first(2) : options, ", "))));
 }
 
-void LayerColumns::note_once(const std::string& topic, const std::string& text) {
-  if (!noted_.insert(topic).second) return;
-  messages_.note(fmt::format("{}, line {}: {}", lines_.name(), lines_.line_number(), text));
+std::optional<Index> parse_size(std::string_view text) {
+  if (text.find_first_of("eE") != std::string_view::npos &&
+      classify_number(text) == NumberKind::kReal) {
+    const auto value =
+        std::bit_cast<double>(parse_number(text, {{DType::kFloat64}}).value_or(~Word{}));
+    const bool is_exact = value >= 0 && value < 0x1p53 && value == std::floor(value);
+    return is_exact ? std::optional(static_cast<Index>(value)) : std::nullopt;
+  }
+  const std::size_t point = text.find_first_of(".,");
+  if (point != std::string_view::npos) {
+    const std::string_view fraction = text.substr(point + 1);
+    if (fraction.size() == 3 || fraction.find_first_not_of('0') != std::string_view::npos) {
+      return std::nullopt;
+    }
+    text = text.substr(0, point);
+  }
+  if (text.starts_with('+')) text.remove_prefix(1);
+  return parse_count(text);
 }
 
 }  // namespace systolic

@@ -1,50 +1,43 @@
 #pragma once
 
-#include <map>
+#include <optional>
 #include <set>
 #include <string>
 
-#include "base/line_reader.hpp"
-#include "workloads/network/list/layer_list.hpp"
-#include "workloads/network/list/layer_row.hpp"
+#include "workloads/network/list/layer_headings.hpp"
 
 namespace systolic {
 
-inline constexpr std::string_view kGemmRowForm = "name,M,N,K";
-inline constexpr std::string_view kConvolutionRowForm =
-    "name,height,width,filter height,filter width,channels,filters,stride";
-
-/// What each column of a layer list means: the sizes go by position, and the rest by the header.
+/// Makes a layer of the row that a reader is at.
 class LayerColumns {
  public:
-  /// `header` may be empty. Errors and remarks name the line that `lines` is at.
-  LayerColumns(const LineReader& lines, const LayerRow& header, const LayerRow& first_layer,
-               const LayerListOptions& options, const Messages& messages);
+  /// `row` is at the first layer. `header` may be empty.
+  LayerColumns(const CsvReader& row, const CsvHeader& header, const LayerListOptions& options,
+               const Messages& messages);
 
-  /// Whether a header names one of the optional columns.
-  static bool names_an_option(const LayerRow& header);
+  Layer layer();
 
-  Layer layer(const LayerRow& row);
+  std::string_view name() const { return cell(LayerField::kName); }
+  std::string_view first_size() const;
 
  private:
-  Index size_at(const LayerRow& row, Index column, std::string_view what) const;
-  /// Beyond every row if the header lacks it.
-  Index column_of(std::string_view option) const;
-  Index option_or(const LayerRow& row, std::string_view option, Index fallback) const;
-  ConvolutionAxis padded(const LayerRow& row, ConvolutionAxis axis, std::string_view before,
-                         std::string_view after) const;
-  Layer convolution(const LayerRow& row, std::string name);
-  Layer gemm(const LayerRow& row, std::string name) const;
-  void note_ignored_cells(const LayerRow& row);
-  void note_once(const std::string& topic, const std::string& text);
+  std::string_view cell(LayerField field) const { return row_[headings_[field]]; }
+  Index size(LayerField field) const;
+  Index size_or(LayerField field, Index fallback) const;
+  ConvolutionAxis padded(ConvolutionAxis axis, LayerField before, LayerField after) const;
+  Layer convolution(std::string name);
+  bool is_gemm() const;
+  void note_ignored_cells();
+  bool is_first(const char* topic) { return said_.insert(topic).second; }
 
-  const LineReader& lines_;
+  const CsvReader& row_;
   const Messages& messages_;
-  LayerListKind kind_;
-  Index sizes_;
-  std::vector<std::string> headings_;
-  std::map<std::string_view, Index> options_;
-  std::set<std::string> noted_;
+  LayerHeadings headings_;
+  std::set<std::string_view> said_;
 };
+
+/// A whole number, also as pandas or NumPy writes it: `224.0`, `2.24e+02`. Not `1.000`, which is a
+/// thousand to some.
+std::optional<Index> parse_size(std::string_view text);
 
 }  // namespace systolic

@@ -2,37 +2,29 @@
 
 #include <fmt/format.h>
 
-#include "base/error.hpp"
+#include <algorithm>
+
 #include "matrix/number_parse.hpp"
 #include "workloads/network/list/layer_columns.hpp"
 
 namespace systolic {
 namespace {
 
-constexpr std::size_t kMaxRowBytes = std::size_t{1} << 16U;
-
-bool same_cells(const LayerRow& left, const LayerRow& right) {
-  for (Index column = 0; column < std::max(left.size(), right.size()); ++column) {
-    if (left[column] != right[column]) return false;
-  }
-  return true;
-}
-
-/// Sorts the lines into titles, remarks, the header and layers.
+/// Sorts the rows into titles, remarks, the header and layers.
 class LayerListReader {
  public:
   LayerListReader(InputFile file, const LayerListOptions& options, const Messages& messages)
-      : lines_(std::move(file)), options_(options), messages_(messages) {}
+      : lines_(std::move(file)), row_(lines_), options_(options), messages_(messages) {}
 
   std::vector<Layer> read() {
-    while (const auto line = lines_.next()) {
-      if (line->size() > kMaxRowBytes) {
-        lines_.fail(0, "the line is over 64 KiB long; put each layer on a line of its own");
+    while (row_.next()) {
+      if (row_.text().size() > kMaxCsvRowBytes) {
+        row_.fail(kNoColumn, "the line is over 64 KiB long; put each layer on a line of its own");
       }
-      if (trim(*line).starts_with('#')) {
-        take_remark(trim(*line));
-      } else if (const LayerRow row(*line); is_layer(*line, row)) {
-        take_layer(row);
+      if (row_.is_remark()) {
+        take_remark();
+      } else if (is_layer()) {
+        take_layer();
       }
     }
     if (layers_.empty()) {
@@ -44,38 +36,54 @@ class LayerListReader {
   }
 
  private:
-  void take_remark(std::string_view line) {
-    if (line.starts_with(kLayerListMark)) {
-      line.remove_prefix(kLayerListMark.size());
-      const auto version = parse_count(line.substr(0, line.find_first_not_of("0123456789")));
+  void take_remark() {
+    if (row_.text().starts_with(kLayerListMark)) {
+      const std::string_view rest = row_.text().substr(kLayerListMark.size());
+      const auto version = parse_count(rest.substr(0, rest.find_first_not_of("0123456789")));
       is_marked_ = version && *version <= kLayerListVersion;
       if (is_marked_) return;
       lines_.fail(0, fmt::format("the list is of version {}, and this program reads up to {}; "
                                  "use a newer systolic-sim",
-                                 quote(line), kLayerListVersion));
+                                 quote(rest), kLayerListVersion));
     }
-    // NumPy writes the header as a remark.
-    const LayerRow row(line.substr(1));
-    if (!columns_ && !has_header_ && !row.by_spaces() && LayerColumns::names_an_option(row)) {
-      header_ = line.substr(1);
-    }
+    if (!columns_ && !has_header_) consider_as_header();
+  }
+
+  void consider_as_header() {
+    if (CsvHeader header(row_); names_columns(header)) header_ = std::move(header);
+  }
+
+  bool repeats_header() const {
+    return std::ranges::equal(row_.cells(), header_.headings, {}, &Cell::text);
   }
 
   /// Anything that may have been meant as a layer is one, so that none is dropped in silence.
-  bool is_layer(std::string_view line, const LayerRow& row) {
-    const Index numbers = row.numbers(1, row.size());
-    if (row.size() <= 1) return false;
-    if (numbers == 0 && row.by_spaces()) {
-      if (!columns_ && !has_header_) words_ = line;
+  bool is_layer() {
+    const bool by_spaces = row_.separator() == kSpaces;
+    row_.drop_remark([&](Index column) {
+      if (by_spaces || column == 0) return column == 0;
+      if (has_header_ || columns_) return is_free_text(header_, column);
+      return std::ranges::none_of(row_.cells(), starts_as_number, &Cell::text);
+    });
+    if (row_.size() <= 1) return false;
+    const Index numbers = count_cells(row_, 1, row_.size(), starts_as_number);
+    // Spaces also part the words of a title.
+    if (by_spaces && numbers < (starts_as_number(row_[0]) && !header_[0].empty() ? 2 : 3)) {
+      if (numbers == 0 && !columns_ && !has_header_) consider_as_header();
       return false;
     }
-    if (columns_ || has_header_) return !same_cells(row, LayerRow(header_));
-    if (row.filled(1, row.size()) < 3) {
-      if (numbers > 0 && doubtful_line_ == 0) doubtful_line_ = lines_.line_number();
+    if (columns_) return !repeats_header();
+    const bool is_header = numbers == 0 && names_columns(CsvHeader(row_));
+    if (has_header_ && !is_header) return !repeats_header();
+    if (!is_header && header_.size() > 0 && numbers + (starts_as_number(row_[0]) ? 1 : 0) >= 3) {
+      return true;
+    }
+    if (!is_header && count_cells(row_, 1, row_.size(), is_filled) < 3) {
+      if (numbers > 0 && doubtful_line_ == 0) doubtful_line_ = row_.line_number();
       return false;
     }
-    if (row.numbers(1, 3) > 0) return true;
-    header_ = line;
+    if (count_cells(row_, 1, 3, starts_as_number) > 0) return true;
+    header_ = CsvHeader(row_);
     has_header_ = true;
     return false;
   }
@@ -89,43 +97,40 @@ class LayerListReader {
   }
 
   /// A spreadsheet's sums: so named, and with no first size or the sum of those above.
-  bool is_total(const LayerRow& row) const {
-    const std::string name = normalize_name(row[0].substr(0, row[0].find(':')));
-    const bool is_so_named =
-        name == "total" || name == "totals" || name == "grand total" || name == "sum";
-    if (!is_so_named || is_marked_) return false;
-    return row.filled(1, 3) == 0 || (layers_.size() > 1 && parse_size(row[1]) == first_size_sum_);
+  bool is_total() const {
+    if (is_marked_ || layers_.empty()) return false;
+    if (!names_a_total(row_[0]) && !names_a_total(columns_->name())) return false;
+    const std::string_view size = columns_->first_size();
+    return size.empty() || (layers_.size() > 1 && parse_size(size) == first_size_sum_);
   }
 
-  void take_layer(const LayerRow& row) {
-    if (columns_ && is_total(row)) {
-      messages_.warn(fmt::format(
-          "{}, line {}: {} is taken for a row of sums, and skipped; if it is a layer, rename it",
-          lines_.name(), lines_.line_number(), quote(row[0])));
-      return;
-    }
-    first_size_sum_ += parse_size(row[1]).value_or(0);
+  void take_layer() {
     if (!columns_) {
       check_no_short_row();
-      // Spaces part the words of a heading too, and then the columns cannot be told.
-      if (row.by_spaces() && LayerRow(words_).size() == row.size()) header_ = words_;
-      columns_.emplace(lines_, LayerRow(header_), row, options_, messages_);
+      columns_.emplace(row_, header_, options_, messages_);
     }
+    if (is_total()) {
+      messages_.warn(row_.placed(
+          fmt::format("{} is taken for a row of sums, and skipped; if it is a layer, rename it",
+                      quote(names_a_total(row_[0]) ? row_[0] : columns_->name()))));
+      return;
+    }
+    first_size_sum_ += parse_size(columns_->first_size()).value_or(0);
     if (std::ssize(layers_) == kMaxLayers) {
-      lines_.fail(0, fmt::format("more than {} layers; split the list", kMaxLayers));
+      row_.fail(kNoColumn, fmt::format("more than {} layers; split the list", kMaxLayers));
     }
-    layers_.push_back(columns_->layer(row));
+    layers_.push_back(columns_->layer());
     if (layers_.back().name.empty())
       layers_.back().name = fmt::format("layer{}", layers_.size() - 1);
   }
 
   LineReader lines_;
+  CsvReader row_;
   const LayerListOptions& options_;
   const Messages& messages_;
-  std::string header_;
+  CsvHeader header_;
+  /// Without it, `header_` is at most a remark or a line of words that reads like one.
   bool has_header_ = false;
-  /// The last line of nothing but words: a title, or the header of a list without separators.
-  std::string words_;
   /// A short row with a number: a title if a header follows, and otherwise a broken layer.
   Index doubtful_line_ = 0;
   /// A list with our version line is taken at its word.

@@ -1,6 +1,6 @@
 #pragma once
 
-// Lists of layers in SCALE-Sim's two forms, with further columns by name. See docs/layers.md.
+// Lists of layers, of which SCALE-Sim's topologies are two forms. See docs/layers.md.
 
 #include <filesystem>
 #include <span>
@@ -23,6 +23,8 @@ inline constexpr EnumNames<LayerListKind, 2> kLayerListKindNames{"kind of list",
 struct LayerListOptions {
   /// Without it, the header and the first layer tell.
   std::optional<LayerListKind> kind = std::nullopt;
+  /// As SCALE-Sim reads: the name and the sizes come first, whatever their headings say.
+  bool by_position = false;
 };
 
 /// Throws an InputError that names the line for a malformed list, and for an empty one.

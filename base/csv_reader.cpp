@@ -1,0 +1,142 @@
+#include "base/csv_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <utility>
+
+#include "base/csv_text.hpp"
+#include "base/names.hpp"
+
+namespace systolic {
+namespace {
+
+bool is_among(std::string_view letters, char letter) {
+  return letters.find(letter) != std::string_view::npos;
+}
+
+}  // namespace
+
+CsvReader::CsvReader(LineReader& lines, std::string_view remark_marks)
+    : lines_(lines), remark_marks_(remark_marks) {
+  lines_.rewind();
+}
+
+bool CsvReader::next() {
+  while (auto line = lines_.next()) {
+    line_number_ = lines_.line_number();
+    // DOS programs end a file with this mark.
+    if (line->ends_with('\x1A')) line->remove_suffix(1);
+    const std::string_view bare = trim(*line);
+    is_remark_ = !bare.empty() && is_among(remark_marks_, bare.front());
+    row_ = is_remark_ ? bare : *line;
+    if (!is_remark_ && is_among(row_, '"')) complete_quoted_cells();
+    split(choose_separator());
+    if (!cells_.empty()) return true;
+  }
+  return false;
+}
+
+void CsvReader::complete_quoted_cells() {
+  bool starts_cell = true;
+  bool spaces_separate = true;
+  for (std::size_t at = 0; at < row_.size(); ++at) {
+    if (row_[at] != '"' || !starts_cell) {
+      spaces_separate = spaces_separate && !is_among(",;\t#", row_[at]);
+      starts_cell =
+          is_among(",;\t", row_[at]) || (row_[at] == ' ' && (starts_cell || spaces_separate));
+      continue;
+    }
+    const Index opened_on = lines_.line_number();
+    const auto refuse = [&] {
+      lines_.fail_at(opened_on, 0,
+                     "a quote opens a cell here, and none closes it within 64 KiB; close it, or "
+                     "write a quote that is text as \"\" in a quoted cell");
+    };
+    for (++at; at == row_.size() || row_[at] != '"' || row_[at + 1] == '"';) {
+      if (at < row_.size()) {
+        at += row_[at] == '"' ? 2 : 1;
+      } else if (const auto line = lines_.next(); line && row_.size() <= kMaxCsvRowBytes) {
+        row_.append("\n").append(*line);
+      } else {
+        refuse();
+      }
+    }
+    // Two stray quotes must not swallow the rows between them.
+    const bool ends_cell = at + 1 == row_.size() || is_among(",;\t ", row_[at + 1]);
+    if (lines_.line_number() != opened_on && !ends_cell) refuse();
+    starts_cell = false;
+  }
+}
+
+char CsvReader::choose_separator() {
+  std::string candidates;
+  for (const char separator : {',', ';', '\t'}) {
+    if (is_among(row_, separator)) candidates += separator;
+  }
+  if (candidates.empty()) return kSpaces;
+  // Separators may also stand in quotes, in a remark, or in NetworkX's {data}.
+  const std::string_view plain = strip_comment(is_remark_ ? text().substr(1) : text());
+  if (guess_separator(plain.substr(0, plain.find('{'))) == kSpaces) candidates += kSpaces;
+  if (candidates.size() == 1) return candidates.front();
+
+  // The one that yields most numbers wins, and then the one that yields most cells.
+  const auto yield = [&](char separator) {
+    split(separator);
+    drop_remark([](Index column) { return column == 0; });
+    if (size() < 2) return std::pair<Index, Index>();
+    const auto is_number = [](const Cell& cell) { return starts_as_number(cell.text); };
+    return std::pair(std::count_if(cells_.begin() + 1, cells_.end(), is_number), size());
+  };
+  return *std::ranges::max_element(candidates, {}, yield);
+}
+
+void CsvReader::split(char separator) {
+  separator_ = separator;
+  split_cells(text().substr(is_remark_ ? 1 : 0), separator, cells_);
+  while (!cells_.empty() && cells_.back().text.empty()) cells_.pop_back();
+}
+
+void CsvReader::drop_remark(const std::function<bool(Index)>& holds_text) {
+  for (Index column = 0; column < size(); ++column) {
+    Cell& cell = cells_[column];
+    const std::string_view kept = strip_comment(cell.text);
+    if (cell.quoted || kept.size() == cell.text.size() || holds_text(column)) continue;
+    cell.text = trim(kept);
+    cells_.resize(column + 1);
+  }
+  while (!cells_.empty() && cells_.back().text.empty()) cells_.pop_back();
+}
+
+std::string CsvReader::placed(std::string_view message) const {
+  return fmt::format("{}, line {}: {}", lines_.name(), line_number_, message);
+}
+
+void CsvReader::fail(Index column, std::string_view cause) const {
+  lines_.fail_at(line_number_, column + 1, cause);
+}
+
+CsvHeader::CsvHeader(const CsvReader& row)
+    : separator(row.separator()), is_remark(row.is_remark()) {
+  for (const Cell& cell : row.cells()) headings.push_back(text_of_cell(cell));
+}
+
+std::string bare_heading(std::string_view text) {
+  std::string bare = normalize_name(text);
+  std::erase_if(bare, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return bare;
+}
+
+bool names_a_total(std::string_view text) {
+  const std::string word = normalize_name(text.substr(0, text.find(':')));
+  return word == "total" || word == "totals" || word == "grand total" || word == "subtotal" ||
+         word == "sum";
+}
+
+bool starts_as_number(std::string_view text) {
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
+  return !text.empty() && text.front() >= '0' && text.front() <= '9';
+}
+
+}  // namespace systolic
