@@ -149,17 +149,18 @@ TEST_F(Graphs, ZeroIsAnEdgeUnlessADenseMatrixHasNoInf) {
   EXPECT_EQ(said, "");
   const std::string dense = "0,0,0,5/0,0,0,0/0,0,0,0/0,1,0,0";
   EXPECT_EQ(answer(dense, {kSssp, {}, 0}), "0/6/inf/5");
-  EXPECT_THAT(said, HasSubstr("--zero-edges yes"));
+  EXPECT_THAT(said, HasSubstr("zero-edges=yes"));
   EXPECT_EQ(answer(dense, {kSssp, {.path = "", .zeros_are_edges = true}, 0}), "0/0/0/0");
 }
 
 TEST_F(Graphs, ReadsEdgeListsAsSaved) {
   for (const char* file :
        {"# Nodes: 3\r/0\t1\r/1\t2\r/1\t2\r/", "source,target,weight/0,1,1/1,2,1",
-        "% comment/0 1/1 2 1/0 1 8", "0;1;1,0/1;2;1", ",source,target/0,0,1/1,1,2/2,1,0",
+        "% comment/0 1 1/1 2 1/0 1 8", "0;1;1,0/1;2;1", ",source,target/0,0,1/1,1,2/2,1,0",
         R"("","from","to"/"1",0,1/"2",1,2)", "weight,source,target/1,0,1/1,1,2/9,0,2",
         "Source,Target,Type,Weight/0,1,Directed,1/1,2,Directed,1", "0.0 1.0 1.0/1.000e+00 2.0 1.0",
-        "0 1 {}/1 2 {}"}) {
+        "0 1 {}/1 2 {}", "0\t\t1 # a, b/1\t2", "id,source,target/7,0,1/8,1,2",
+        "\"from\" \"to\"/\"1\" 0 1/\"2\" 1 2"}) {
     EXPECT_EQ(answer(file, {kSssp, {.path = "", .undirected = true}, 2}), "2/1/0") << file;
   }
   EXPECT_THAT(answer("0 1/1 x/2 3", {kScc, {}}),
@@ -175,9 +176,90 @@ TEST_F(Graphs, ReadsEdgeListsAsSaved) {
   EXPECT_THAT(answer("1 2 3 4/5 6 7 8", {kScc, {}}), HasSubstr("is 2x4"));
 }
 
+TEST_F(Graphs, WeightsAreFoundByTheirHeadings) {
+  for (const char* file : {"from,to,cost/0,1,2/1,2,3", "weight,v,u/2,1,0/3,2,1/9,2,0/9,0,2",
+                           "# target source weight/1 0 2/2 1 3",
+                           "source,target,note,weight/0,1,see #4,2/1,2,\"a,/\"\"b\"\"\",3 # late",
+                           "Source ID\tTarget ID\tRoad name\tWeight/0\t1\t\t2/1\t2\tHigh St\t3",
+                           "0 1 {'weight': 2}/1 2 {'color': 'red', 'weight': np.float64(3.0)}",
+                           "0\t1\t2,0/1\t2\t3", "from,to/0,1,2/1,2,3"}) {
+    EXPECT_EQ(answer(file, {kSssp, {}, 0}), "0/2/5") << file;
+  }
+  const auto weighed_by = [](const char* name) {
+    return GraphOptions{kSssp, {.path = "", .weight = name}, 0};
+  };
+  const std::string two = "from,to,cost,capacity/0,1,2,9/1,2,3,9";
+  EXPECT_THAT(answer(two, {kSssp, {}, 0}), HasSubstr("the weight, of 'cost' and 'capacity'?"));
+  EXPECT_EQ(answer(two, weighed_by("Cost")), "0/2/5");
+  EXPECT_EQ(answer(two, weighed_by("none")), "0/1/2");
+  EXPECT_THAT(answer(two, weighed_by("time")), HasSubstr("no column is headed 'time'"));
+  EXPECT_EQ(answer(two, {kBfs, {}, 0}), "0/1/2");
+  const std::string keyed = "0 1 {'cost': 2}/1 2 {'cost': 3}";
+  EXPECT_THAT(answer(keyed, {kSssp, {}, 0}), HasSubstr("data has no 'weight'"));
+  EXPECT_EQ(answer(keyed, weighed_by("cost")), "0/2/5");
+  EXPECT_THAT(answer("%%MatrixMarket matrix array real general/1 1/1", weighed_by("cost")),
+              HasSubstr("is a matrix"));
+}
+
+TEST_F(Graphs, NoWeightOrEdgeIsMadeUp) {
+  for (const char* file : {"source,target,weight/0,1,5/1,2,", "0,1,5/0,1,5/1,2,",
+                           "source\tweight\ttarget/0\t5\t1/1\t\t2"}) {
+    EXPECT_THAT(answer(file, {kSssp, {}, 0}, "g.edges"), HasSubstr("the weight is empty")) << file;
+    EXPECT_EQ(answer(file, {kSssp, {.path = "", .text = {.empty_cell = "2"}}, 0}, "g.edges"),
+              "0/5/7");
+    EXPECT_EQ(answer(file, {kSssp, {.path = "", .text = {.empty_cell = "absent"}}, 0}, "g.edges"),
+              "0/5/inf");
+  }
+  EXPECT_THAT(answer("source,target,weight/0,1,5/1,2,", {kSssp, {}, 0}),
+              HasSubstr("line 3, column 3"));
+  EXPECT_THAT(answer("4 3/1 2 5/2 3 5/3 4 5", {kApsp, {}}),
+              HasSubstr("line 2: this line has 3 fields, and line 1 has 2"));
+  EXPECT_THAT(answer("0 1 5/1 2/2 3 5", {kApsp, {}}),
+              HasSubstr("line 2: this line has 2 fields, and line 1 has 3"));
+  for (const char* file : {"a b 1/b c 2", "a,b,1/b,c,2", "a b/b c", "source,target/a,b"}) {
+    EXPECT_THAT(answer(file, {kScc, {}}), HasSubstr("names are not read")) << file;
+  }
+}
+
+TEST_F(Graphs, RoundingLosesNoRouteAndMakesNoNegativeCycle) {
+  for (const GraphAlgorithm algorithm : {kSssp, kApsp}) {
+    EXPECT_EQ(answer("0 1 0.3/1 2 5.9/2 1 -5.9/2 3 1", {algorithm, {}, std::nullopt, {{0, 3}}}),
+              "route 0,1,2,3");
+  }
+  const std::string level = "0 1 0.1/1 2 0.7/2 0 -0.8";
+  const auto near = [](const std::vector<double>& values) {
+    return testing::Pointwise(testing::DoubleNear(1e-14), values);
+  };
+  const std::vector<double> all = numbers_in(run(level, {kApsp, {}}));
+  EXPECT_THAT(all, near({0, 0.1, 0.8, -0.1, 0, 0.7, -0.8, -0.7, 0}));
+  EXPECT_THAT((std::array{all[0], all[4], all[8]}), testing::Each(0));
+  EXPECT_THAT(said, HasSubstr("rounding in float64"));
+  EXPECT_THAT(numbers_in(run(level, {kSssp, {}, 0})), near({0, 0.1, 0.8}));
+  EXPECT_THAT(answer(level + "/3 4 0.1/4 5 0/5 6 0/6 7 0/7 3 -0.1000000001", {kApsp, {}}),
+              HasSubstr("(3 -> 4 -> 5 -> 6 -> 7 -> 3)"));
+}
+
+TEST_F(Graphs, DefaultsGoByTheWholeJob) {
+  const auto totals = [&](GraphAlgorithm algorithm, Index last, std::optional<Index> source,
+                          const Machine& machine = {}) {
+    return run(fmt::format("0 1/1 2/{0} {0}", last), {algorithm, {}, source, std::nullopt, machine})
+        .totals;
+  };
+  EXPECT_EQ(totals(kBfs, 9, 0).engines, std::set{EngineKind::kSystemc});
+  const SeriesTotals middling = totals(kBfs, 99, 0);
+  EXPECT_EQ(middling.engines, std::set{EngineKind::kFast});
+  EXPECT_FALSE(middling.checks.empty());
+  EXPECT_TRUE(totals(kSssp, 499, 0).checks.empty());
+  EXPECT_TRUE(totals(kClosure, 299, std::nullopt).checks.empty());
+  const SeriesTotals asked = totals(kSssp, 499, 0, {.checks = std::vector{Check::kEigen}});
+  EXPECT_TRUE(asked.checks.contains(Check::kEigen));
+  EXPECT_EQ(totals(kBfs, 99, 0, {.engine = EngineKind::kSystemc}).engines,
+            std::set{EngineKind::kSystemc});
+}
+
 TEST_F(Graphs, SaysHowItReadAFileThatCouldBeEither) {
   EXPECT_EQ(answer("0 1/1 2", {kBfs, {}, 0}), "0/1/2");
-  EXPECT_THAT(said, HasSubstr("read as an edge list; say --format"));
+  EXPECT_THAT(said, HasSubstr("read as an edge list; say ‹format="));
   EXPECT_EQ(answer("0,1/1,2", {kBfs, {}, 0}), "0/1");
   EXPECT_EQ(answer("0,1/1,2", {kBfs, {.path = "", .layout = GraphLayout::kEdges}, 0}), "0/1/2");
 }

@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+#include <functional>
+#include <utility>
+
 #include "base/error.hpp"
 #include "workloads/graph/routes.hpp"
 
@@ -52,13 +56,14 @@ Matrix pattern(Index vertices, DType dtype, const Predicate& linked) {
 /// Each squaring doubles the longest path covered. Floats can go on changing in their last bit,
 /// so it also ends once paths through every vertex are covered.
 Matrix square_until_settled(Shared paths, OperatorPair operators, ProductSeries& series,
-                            const std::function<void(const Matrix&)>& inspect = nullptr) {
-  if (inspect) inspect(*paths);
-  for (Index length = 1; length < paths->rows(); length *= 2) {
-    const Shared longer = series.next_operand(Problem(paths, paths, operators));
+                            const std::function<Shared(Shared)>& mend = std::identity()) {
+  const Index side = paths->rows();
+  series.plan({side, side, side}, std::bit_width(static_cast<Word>(std::max<Index>(side - 1, 0))));
+  paths = mend(paths);
+  for (Index length = 1; length < side; length *= 2) {
+    const Shared longer = mend(series.next_operand(Problem(paths, paths, operators)));
     if (*longer == *paths) break;
     paths = longer;
-    if (inspect) inspect(*paths);
   }
   return *paths;
 }
@@ -80,14 +85,22 @@ Semiring weighted(const Graph& graph, OperatorPair operators) {
 }  // namespace
 
 Matrix all_pairs_distances(const Graph& graph, ProductSeries& series) {
-  const auto refuse_negative_loops = [&](const Matrix& distances) {
+  bool is_rounding = false;
+  const auto mend_loops = [&](Shared distances) {
+    std::shared_ptr<Matrix> mended;
     for (Index vertex = 0; vertex < graph.vertices(); ++vertex) {
-      if (to_double(distances.word({vertex, vertex}), graph.encoding()) >= 0) continue;
-      refuse_negative_cycle(graph, vertex, vertex);
+      const double loop = to_double(distances->word({vertex, vertex}), graph.encoding());
+      if (loop >= 0) continue;
+      if (!std::exchange(is_rounding, true) || loop == -HUGE_VAL) {
+        explain_falling_distance(graph, std::nullopt, vertex, loop, series.messages());
+      }
+      if (!mended) mended = std::make_shared<Matrix>(*distances);
+      mended->set_word({vertex, vertex}, 0);
     }
+    return mended ? mended : std::move(distances);
   };
   return square_until_settled(one_step(graph, weighted(graph, kShortest), 0), kShortest, series,
-                              refuse_negative_loops);
+                              mend_loops);
 }
 
 Matrix distances_from(const Graph& graph, Index source, ProductSeries& series) {
@@ -97,6 +110,13 @@ Matrix distances_from(const Graph& graph, Index source, ProductSeries& series) {
   Matrix start(semiring.dtype(), 1, graph.vertices(), semiring.operand_zero());
   start.set_word({0, source}, word_for(0, semiring));
   Shared distances = share(std::move(start));
+  const auto distance_to = [&](Index vertex) {
+    return to_double(distances->word({0, vertex}), graph.encoding());
+  };
+  const auto explain = [&](Index vertex) {
+    explain_falling_distance(graph, source, vertex, distance_to(vertex), series.messages());
+  };
+  series.plan({1, graph.vertices(), graph.vertices()}, graph.vertices());
   for (Index edges = 1;; ++edges) {
     const Shared shorter = series.next_operand(Problem(distances, steps, kShortest));
     if (*shorter == *distances) break;
@@ -104,16 +124,19 @@ Matrix distances_from(const Graph& graph, Index source, ProductSeries& series) {
     if (edges == graph.vertices()) {
       Index changed = 0;
       while (shorter->word({0, changed}) == distances->word({0, changed})) ++changed;
-      refuse_negative_cycle(graph, source, changed);
+      explain(changed);
+      break;
     }
     distances = shorter;
   }
   // A negative cycle can also settle, once its distances have saturated.
   for (Index vertex = 0; vertex < graph.vertices(); ++vertex) {
-    if (to_double(distances->word({0, vertex}), graph.encoding()) != -HUGE_VAL) continue;
-    refuse_negative_cycle(graph, source, vertex);
+    if (distance_to(vertex) == -HUGE_VAL) explain(vertex);
   }
-  return *distances;
+  if (distance_to(source) < 0) explain(source);
+  Matrix settled = *distances;
+  settled.set_word({0, source}, word_for(0, semiring));
+  return settled;
 }
 
 Matrix widest_paths(const Graph& graph, ProductSeries& series) {
@@ -131,6 +154,7 @@ Matrix levels_from(const Graph& graph, Index source, DType dtype, ProductSeries&
   Matrix start(dtype, 1, vertices);
   start.set_word({0, source}, convert_number(1.0, {{dtype}}).value());
   Shared frontier = share(std::move(start));
+  series.plan({1, vertices, vertices}, vertices);
   for (Index level = 0;; ++level) {
     bool grew = false;
     for (Index vertex = 0; vertex < vertices; ++vertex) {

@@ -32,6 +32,16 @@ Matrix narrowed(const Matrix& sums, const Semiring& semiring) {
 ProductSeries::ProductSeries(Machine machine, const Messages& messages)
     : machine_(std::move(machine)), messages_(without_repeats(messages)) {}
 
+void ProductSeries::plan(Shape shape, Index products) {
+  const Schedule schedule(shape, machine_.hardware);
+  const EngineKind engine =
+      resolve_engine(machine_.engine, schedule.array(), schedule.total_ticks() * products);
+  // Stalls can make a product too long for SystemC yet, so that choice is left open.
+  if (engine == EngineKind::kFast) machine_.engine = engine;
+  const auto terms = static_cast<double>(shape.m * shape.k * shape.n * products);
+  if (!machine_.checks && terms > kDefaultCheckProducts) machine_.checks.emplace();
+}
+
 Matrix ProductSeries::multiply(const Problem& problem, const WriteBack& write_back) {
   ProductResult result =
       run_product(problem, {.machine = machine_, .write_back = write_back}, messages_);

@@ -22,12 +22,17 @@ class ProductSeries {
  public:
   ProductSeries(Machine machine, const Messages& messages);
 
+  /// Before a run of up to `products` products of one shape. The limits up to which SystemC and
+  /// a check are the default then hold for the whole run, and not for each product.
+  void plan(Shape shape, Index products);
+
   /// The result comes back in the operands' type, ready to be the next product's operand.
   /// Throws an InputError if a value does not fit it.
   std::shared_ptr<const Matrix> next_operand(const Problem& problem,
                                              const WriteBack& write_back = {});
   Matrix multiply(const Problem& problem, const WriteBack& write_back = {});
 
+  const Messages& messages() const { return messages_; }
   const SeriesTotals& totals() const { return totals_; }
 
  private:

@@ -2,6 +2,7 @@
 
 // Reading routes and cycles off the graph, once the array has said that they exist.
 
+#include <optional>
 #include <vector>
 
 #include "workloads/graph/graph.hpp"
@@ -16,8 +17,10 @@ void check_vertex(const Graph& graph, Index vertex);
 std::vector<Index> trace_route(const Graph& graph, const Matrix& distances, Index from, Index to,
                                bool by_hops);
 
-/// Throws an InputError that spells out a negative cycle which `source` reaches. `suspect` is a
-/// vertex whose distance kept falling, named if the fall was only rounding or overflow.
-[[noreturn]] void refuse_negative_cycle(const Graph& graph, Index source, Index suspect);
+/// For a `suspect` whose distance, now `distance`, falls as it should not. Throws an InputError
+/// that spells out a negative cycle, one that `source` reaches if it is given. Returns, with a
+/// note, only if the rounding of floats is the whole cause.
+void explain_falling_distance(const Graph& graph, std::optional<Index> source, Index suspect,
+                              double distance, const Messages& messages);
 
 }  // namespace systolic
