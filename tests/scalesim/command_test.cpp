@@ -191,10 +191,33 @@ TEST_F(Scalesim, FaultsLeaveNothingBehind) {
                    {"scalesim -t t.csv", "cannot read ./configs/scale.cfg"}});
 }
 
+TEST_F(Scalesim, ANinthColumnIsTheStrideAlongTheWidth) {
+  // 4 x 7 outputs of 4 filters, each written once.
+  const auto row = reports({32, 32, "os"}, "c1,9,9,3,3,2,4,2,1,", "").at(0);
+  EXPECT_EQ(row.at("DRAM OFMAP Writes"), "112");
+}
+
+TEST_F(Scalesim, DramWritesCountNoEmptySlots) {
+  // SCALE-Sim has 31 more: 110 x 110 outputs x 64 filters x 5 row folds overfill half its buffer.
+  const auto row = reports({32, 32, "ws"}, "Conv1,224,224,7,7,3,64,2,").at(0);
+  EXPECT_EQ(row.at("DRAM OFMAP Writes"), "3872000");
+}
+
+TEST_F(Scalesim, TracesOfAnEarlierRunAreNamed) {
+  reports({}, "a,3,4,3\nb,3,4,3\nc,3,4,3", "");
+  EXPECT_THAT(run("scalesim -c c.cfg -t t.csv").err, testing::Not(HasSubstr("earlier run")));
+  folder.write("t.csv", "a,5,4,3");
+  EXPECT_THAT(
+      run("scalesim -c c.cfg -t t.csv").err,
+      HasSubstr("warning: the traces in ./results/run/layer1 to layer2 are from an earlier"));
+  EXPECT_THAT(run("scalesim -c c.cfg -t t.csv -s N").err, HasSubstr("layer0 to layer2 are from"));
+  EXPECT_FALSE(fs::exists(results() / "unfinished-traces"));
+}
+
 TEST_F(Scalesim, AFullDiskKeepsTheOlderRun) {
   reports({}, "g,3,4,3", "");
   const std::string files = shell("find results -type f | sort | xargs cksum").out;
-  folder.write("t.csv", "g,100,100,100");
+  folder.write("t.csv", "small,5,4,3\ng,100,100,100");
   const auto outcome = shell("ulimit -f 64; sim scalesim -c c.cfg -t t.csv");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("cannot write"));

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <deque>
 
 #include "base/checked.hpp"
+#include "matrix/number_parse.hpp"
 #include "workloads/scalesim/reports.hpp"
 #include "workloads/scalesim/trace_files.hpp"
 
@@ -80,19 +82,67 @@ void for_each_row(const std::vector<Layer>& layers, const Outcome& outcome, cons
   }
 }
 
-void write_all_traces(const std::vector<Layer>& layers, const ScalesimConfig& config,
-                      const fs::path& folder, std::span<const fs::path> inputs,
-                      const std::function<void(Index)>& wrote) {
-  Index number = 0;
-  for (const Layer& layer : layers) {
-    const LayerRun run(layer, config);
-    for (Index group = 0; group < layer.groups; ++group) {
-      const fs::path own = folder / fmt::format("layer{}", number++);
-      if (fs::exists(own)) check_outputs_are_distinct(trace_paths(own), inputs);
-      make_folder(own);
-      write_traces(run, own, wrote);
+fs::path layer_folder(const fs::path& run, Index number) {
+  return run / fmt::format("layer{}", number);
+}
+
+/// Traces wait here until all are whole, so that a run that is cut short mixes none with older
+/// ones.
+class UnfinishedTraces {
+ public:
+  explicit UnfinishedTraces(fs::path run) : run_(std::move(run)) { discard(); }
+  ~UnfinishedTraces() { discard(); }
+  UnfinishedTraces(const UnfinishedTraces&) = delete;
+  UnfinishedTraces& operator=(const UnfinishedTraces&) = delete;
+
+  void add(const LayerRun& layer, std::span<const fs::path> inputs,
+           const std::function<void(Index)>& wrote) {
+    const fs::path target = layer_folder(run_, layers_);
+    if (fs::exists(target)) check_outputs_are_distinct(trace_paths(target), inputs);
+    const fs::path draft = layer_folder(drafts(), layers_++);
+    make_folder(draft);
+    write_traces(layer, draft, wrote);
+  }
+
+  void commit() const {
+    for (Index number = 0; number < layers_; ++number) make_folder(layer_folder(run_, number));
+    for (Index number = 0; number < layers_; ++number) {
+      for (const fs::path& draft : trace_paths(layer_folder(drafts(), number))) {
+        const fs::path target = layer_folder(run_, number) / draft.filename();
+        std::error_code error;
+        fs::rename(draft, target, error);
+        if (!error) continue;
+        throw RunError(fmt::format("cannot write {}: {}; the traces in {} are now of two runs",
+                                   target.string(), error.message(), run_.string()));
+      }
     }
   }
+
+ private:
+  fs::path drafts() const { return run_ / "unfinished-traces"; }
+  void discard() const noexcept {
+    std::error_code ignored;
+    fs::remove_all(drafts(), ignored);
+  }
+
+  fs::path run_;
+  Index layers_ = 0;
+};
+
+/// They are the user's results, so they are named and left.
+void warn_of_stale_traces(const fs::path& run, Index first_stale, const Messages& messages) {
+  std::vector<Index> stale;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(run, ignored)) {
+    const std::string name = entry.path().filename().string();
+    const auto number = name.starts_with("layer") ? parse_count(name.substr(5)) : std::nullopt;
+    if (number && *number >= first_stale) stale.push_back(*number);
+  }
+  if (stale.empty()) return;
+  const auto [first, last] = std::ranges::minmax(stale);
+  messages.warn(fmt::format("the traces in {}{} are from an earlier run; remove them",
+                            layer_folder(run, first).string(),
+                            first == last ? "" : fmt::format(" to layer{}", last)));
 }
 
 }  // namespace
@@ -104,7 +154,8 @@ ScalesimResult run_scalesim(const ScalesimOptions& job, OutputFile& printed,
   check_run_name(file);
   const std::string topology = job.topology.value_or(config.topology.value_or(""));
   if (topology.empty()) throw InputError("no topology is given; name a layer list with -t");
-  const std::vector<Layer> layers = load_network(topology, messages, job.list);
+  const std::vector<Layer> layers =
+      load_network(topology, messages, {.kind = job.list.kind, .by_position = true});
   const Outcome outcome = count_layers(layers, config, topology);
 
   const fs::path folder = job.folder / config.run_name;
@@ -124,22 +175,26 @@ ScalesimResult run_scalesim(const ScalesimOptions& job, OutputFile& printed,
 
   const double gibibytes = outcome.trace_bytes / kGibibyte;
   const bool traces = job.write_traces && gibibytes <= static_cast<double>(job.trace_limit_gib);
+  UnfinishedTraces unfinished(folder);
   if (traces) {
     double written = 0;
-    write_all_traces(layers, config, folder, inputs, [&](Index bytes) {
+    const auto wrote = [&](Index bytes) {
       written += static_cast<double>(bytes);
       if (progress) progress(written / outcome.trace_bytes);
-    });
+    };
+    for (const Layer& layer : layers) {
+      const LayerRun run(layer, config);
+      for (Index group = 0; group < layer.groups; ++group) unfinished.add(run, inputs, wrote);
+    }
   } else if (job.write_traces) {
     messages.warn(fmt::format(
         "the traces would take about {:.1f} GiB, above the limit of {} GiB, so only the reports "
         "are written; list fewer layers, or raise ‹trace-limit-gib›",
         gibibytes, job.trace_limit_gib));
   }
-  if (!traces && fs::exists(folder / "layer0")) {
-    messages.note(fmt::format("the traces in {} are from an earlier run", folder.string()));
-  }
+  unfinished.commit();
   for (OutputFile& report : reports) report.commit();
+  warn_of_stale_traces(folder, traces ? outcome.rows : 0, messages);
 
   for_each_row(layers, outcome, printed_figures, [&](Index number, const std::string& text) {
     printed.write(fmt::format("\nRunning Layer {}\n{}", number, text));
