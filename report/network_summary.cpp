@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "report/summary.hpp"
 #include "report/summary_lines.hpp"
 #include "report/wording.hpp"
 
@@ -85,8 +86,14 @@ std::string values_lines(const NetworkResult& result) {
     if (entry.values.value().checks.empty()) ++unchecked;
   }
   std::vector<std::string> verdicts;
+  std::string legend;
   for (const auto& [check, difference] : result.checks()) {
     verdicts.push_back(fmt::format("{} {}", check, difference ? "DISAGREES" : "agrees"));
+    const std::string compared =
+        check == "direct_convolution"
+            ? "outputs, bit for bit, against a convolution that is not unrolled"
+            : what_is_compared(kCheckNames.parse(check), result.options.machine.engine);
+    legend += summary_line("", fmt::format("{} compares each layer's {}", check, compared));
   }
   std::string checks = verdicts.empty() ? "none" : fmt::format("{}", fmt::join(verdicts, ", "));
   if (unchecked > 0 && !result.options.machine.checks) {
@@ -96,7 +103,7 @@ std::string values_lines(const NetworkResult& result) {
   return summary_line("engine",
                       fmt::format("{}, in {}", kEngineNames[result.options.machine.engine],
                                   format_seconds(seconds))) +
-         summary_line("checks", checks);
+         summary_line("checks", checks) + legend;
 }
 
 std::string design_line(std::string_view label, const DesignResult& entry) {

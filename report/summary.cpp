@@ -41,26 +41,7 @@ std::string device_lines(const DeviceRun& device_run) {
                                           format_seconds(run.timing.compile_seconds)));
 }
 
-/// What a check of products compares, when they ran on `engine`.
-std::string what_is_compared(Check check, EngineKind engine) {
-  if (check == Check::kEigen) return "C, bit for bit, against a separate sum in ascending k";
-  const EngineKind partner = partner_for(check, engine);
-  const auto describe_side = [](EngineKind kind) {
-    if (kind == EngineKind::kRtl) return std::string_view("the Verilog PE alone (wired in C++)");
-    return kEngineNames[kind];
-  };
-  const auto takes_part = [&](EngineKind kind) { return engine == kind || partner == kind; };
-  const bool in_lockstep = !takes_part(EngineKind::kOpencl);
-  return fmt::format(
-      "{}, of {} against {}{}",
-      in_lockstep ? "C, the counts and every register at every tick" : "C, bit for bit",
-      describe_side(engine), describe_side(partner),
-      in_lockstep && takes_part(EngineKind::kFast)
-          ? "; fast computes the sums, and reconstructs its other registers"
-          : "");
-}
-
-std::string what_is_compared(ToolkitOperation operation) {
+std::string what_toolkit_compares(ToolkitOperation operation) {
   if (operation == ToolkitOperation::kInverse) {
     return "every entry against Eigen's inverse, within what the condition number allows";
   }
@@ -83,6 +64,24 @@ std::string closing_lines(std::string_view engine, double seconds, const CheckRe
 }
 
 }  // namespace
+
+std::string what_is_compared(Check check, EngineKind engine) {
+  if (check == Check::kEigen) return "C, bit for bit, against a separate sum in ascending k";
+  const EngineKind partner = partner_for(check, engine);
+  const auto describe_side = [](EngineKind kind) {
+    if (kind == EngineKind::kRtl) return std::string_view("the Verilog PE alone (wired in C++)");
+    return kEngineNames[kind];
+  };
+  const auto takes_part = [&](EngineKind kind) { return engine == kind || partner == kind; };
+  const bool in_lockstep = !takes_part(EngineKind::kOpencl);
+  return fmt::format(
+      "{}, of {} against {}{}",
+      in_lockstep ? "C, the counts and every register at every tick" : "C, bit for bit",
+      describe_side(engine), describe_side(partner),
+      in_lockstep && takes_part(EngineKind::kFast)
+          ? "; fast computes the sums, and reconstructs its other registers"
+          : "");
+}
 
 std::string summary(const Problem& problem, const ProductResult& result) {
   return summary_line("product", describe(problem)) +
@@ -118,7 +117,7 @@ std::string summary(const ToolkitOptions& job, const ToolkitResult& result) {
                                   result.values.cols(), kDTypeNames[result.values.dtype()])) +
          device_lines(result.device_run) +
          closing_lines("opencl", result.seconds, result.checks,
-                       [&](Check) { return what_is_compared(job.operation); });
+                       [&](Check) { return what_toolkit_compares(job.operation); });
 }
 
 std::string summary(const scalesim::ScalesimResult& result) {

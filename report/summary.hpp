@@ -22,6 +22,9 @@ std::string overflow_warning(const Semiring& semiring, std::string_view where);
 /// The flags that trace just the ticks and PEs that make an output. The product is not empty.
 std::string how_to_watch(const ArrayRun& run, Element output);
 
+/// What a check of products compares, when they ran on `engine`.
+std::string what_is_compared(Check check, EngineKind engine);
+
 /// The engines that ran a series, joined by `+`; `none` if there was no product.
 std::string engine_names(const SeriesTotals& totals);
 

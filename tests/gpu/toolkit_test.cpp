@@ -51,6 +51,7 @@ TEST(Dot, TheSequentialPassHasTheArraysBits) {
   const auto result = gpu::dot(shared_context(), problem.a(), problem.b(), DotKernel::kSequential);
   EXPECT_TRUE(same_matrix(result.matrix, scalar_fold(problem)));
   EXPECT_EQ(result.run.kernel, "sequential");
+  EXPECT_EQ(gpu::check_dot_with_eigen(problem.a(), problem.b(), result.matrix), std::nullopt);
 }
 
 TEST(Dot, TheTreeAddsInPairsWhateverTheChunks) {
@@ -171,7 +172,8 @@ TEST(EigenChecks, NameTheFirstDifference) {
               HasSubstr("2x2 of float32"));
 
   const Matrix row = floats("1,2,3");
-  EXPECT_EQ(gpu::check_dot_with_eigen(row, row, floats("14.000001")), std::nullopt);
+  EXPECT_EQ(gpu::check_dot_with_eigen(row, row, floats("14")), std::nullopt);
+  EXPECT_NE(gpu::check_dot_with_eigen(row, row, floats("14.000001")), std::nullopt);
   EXPECT_EQ(gpu::check_dot_with_eigen(row, row, floats("14.001")),
             "C[0][0] is 14.001 but Eigen has 14");
   EXPECT_NE(gpu::check_dot_with_eigen(row, row, floats("nan")), std::nullopt);
@@ -184,6 +186,51 @@ TEST(EigenChecks, NameTheFirstDifference) {
   EXPECT_THAT(gpu::check_inverse_with_eigen(a, doubles("-2,1/1.500000001,-0.5")).value_or(""),
               HasSubstr("C[1][0] is 1.500000001"));
   EXPECT_EQ(gpu::check_inverse_with_eigen(doubles("1,1/1,1"), a), "Eigen finds A singular");
+}
+
+TEST(EigenChecks, RejectZerosAndALostStepInALongSum) {
+  gpu::Context& context = shared_context();
+  for (const DType dtype : {kFloat16, kFloat32, kFloat64}) {
+    const Matrix a = random_matrix(dtype, 1, 131072, 1);
+    const Matrix b = random_matrix(dtype, 131072, 1, 2);
+    Matrix shorter = a;
+    shorter.set_word({0, 131071}, 0);
+    const Matrix zero(accumulator_dtype(dtype), 1, 1);
+    EXPECT_NE(gpu::check_dot_with_eigen(a, b, zero), std::nullopt);
+    for (const auto kernel : {DotKernel::kTree, DotKernel::kSequential}) {
+      EXPECT_EQ(gpu::check_dot_with_eigen(a, b, gpu::dot(context, a, b, kernel).matrix),
+                std::nullopt);
+      EXPECT_NE(gpu::check_dot_with_eigen(a, b, gpu::dot(context, shorter, b, kernel).matrix),
+                std::nullopt);
+    }
+  }
+  const Matrix a = random_matrix(kFloat32, 1, 131072, 1);
+  Matrix sum = gpu::add(context, a, a).matrix;
+  sum.set_word({0, 131071}, sum.word({0, 131071}) ^ 1U);
+  EXPECT_THAT(gpu::check_add_with_eigen(a, a, sum).value_or(""), HasSubstr("C[0][131071]"));
+}
+
+TEST(EigenChecks, TheTreesBitsAreKnownForAnyOperands) {
+  for (Index length = 1; length < 40; ++length) {
+    const Problem problem = fresh_problem({1, length, 1}, {{}, kFloat32}, {true, length % 2 == 0});
+    const Matrix product = gpu::dot(shared_context(), problem.a(), problem.b()).matrix;
+    EXPECT_EQ(gpu::check_dot_with_eigen(problem.a(), problem.b(), product), std::nullopt);
+  }
+}
+
+TEST(EigenChecks, RejectAWrongInverseOfALargeOrIllConditionedMatrix) {
+  const Matrix large = random_matrix(kFloat32, 200, 200, 1);
+  for (const Matrix& a : {large, floats("1,1/1,1.000001")}) {
+    EXPECT_EQ(gpu::check_inverse_with_eigen(a, gpu::inverse(shared_context(), a).matrix),
+              std::nullopt);
+    EXPECT_NE(gpu::check_inverse_with_eigen(a, Matrix(kFloat32, a.rows(), a.cols())), std::nullopt);
+  }
+  // Much like what an elimination that skips the last column gives.
+  Matrix unfinished = large;
+  for (Index row = 0; row < 200; ++row)
+    unfinished.set_word({row, 199}, to_word(row == 199 ? 1.0F : 0.0F));
+  EXPECT_NE(gpu::check_inverse_with_eigen(large, gpu::inverse(shared_context(), unfinished).matrix),
+            std::nullopt);
 }
 
 }  // namespace
