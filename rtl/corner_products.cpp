@@ -31,7 +31,8 @@ Problem every_pair_of_corners(const Semiring& semiring) {
 
 /// Under `os` no sum comes in from outside, so a large one takes many of the largest products.
 Problem largest_sums(ArraySize array, const Semiring& semiring) {
-  const Index steps = std::clamp<Index>((1 << 15) / array.pes(), 32, 512);
+  // One more than a power of two, as shift readout takes the last sum before it is stored.
+  const Index steps = 1 + std::clamp<Index>((1 << 15) / array.pes(), 32, 512);
   const Word lowest = Word{1} << (bit_width(semiring.dtype()) - 1);
   const Operator mul = semiring.operators().mul;
   const bool subtracts = mul == Operator::kAbsDiff || mul == Operator::kSqDiff;
