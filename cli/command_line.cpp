@@ -8,7 +8,6 @@
 
 #include "base/error.hpp"
 #include "cli/command_tree.hpp"
-#include "matrix/number_parse.hpp"
 
 namespace systolic::cli {
 namespace {
@@ -23,12 +22,6 @@ void naming_flag(const std::string& name, const Action& action) {
     if (!name.starts_with('-')) throw;
     throw InputError(fmt::format("{}: {}", name, error.what()));
   }
-}
-
-Index parse_bounded(const std::string& text, Index least, Index most) {
-  const auto value = parse_count(text);
-  if (value && *value >= least && *value <= most) return *value;
-  throw InputError(fmt::format("{} is not a whole number from {} to {}", quote(text), least, most));
 }
 
 std::string command_names(const CLI::App& app) {
@@ -116,17 +109,15 @@ void Command::option(const std::string& name, const std::string& value_name,
 void Command::count(const std::string& name, const std::string& help, Index least, Index most,
                     const std::function<void(Index)>& handler) {
   option(name, "N", help,
-         [=](const std::string& text) { handler(parse_bounded(text, least, most)); });
+         [=](const std::string& text) { handler(parse_count_within(text, least, most)); });
 }
 
 void Command::two_counts(const std::string& name, const std::string& value_name,
                          const std::string& help,
                          const std::function<void(Index, Index)>& handler) {
   const auto take = [name, handler](const CLI::results_t& values) {
-    constexpr Index kMost = std::numeric_limits<Index>::max();
-    naming_flag(name, [&] {
-      handler(parse_bounded(values.at(0), 0, kMost), parse_bounded(values.at(1), 0, kMost));
-    });
+    naming_flag(
+        name, [&] { handler(parse_count_within(values.at(0)), parse_count_within(values.at(1))); });
     return true;
   };
   app_->add_option(name, take, help)->type_name(value_name)->type_size(2)->group(group_);

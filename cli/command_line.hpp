@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "matrix/dtype.hpp"
+#include "base/settings.hpp"
 
 namespace CLI {
 class App;
@@ -29,6 +29,8 @@ class Command {
   void group(const std::string& heading) { group_ = heading; }
   void examples(const std::string& text);
 
+  /// A flag for each row. They are settled before the command runs.
+  void add(const Settings& settings);
   /// A name without dashes is a positional argument.
   void option(const std::string& name, const std::string& value_name, const std::string& help,
               const Handler& handler, bool required = false);
@@ -48,15 +50,23 @@ class Command {
   }
 
   /// What to do if this is the command that was given. It returns the exit status.
-  void on_run(const std::function<int()>& action);
+  template <class Action>
+  void on_run(Action action) {
+    on_run(std::function<int()>([settings = settings_, action] {
+      settings->settle();
+      return action();
+    }));
+  }
   /// All that has been defined so far.
   CommandTree tree() const;
 
  private:
+  void on_run(const std::function<int()>& action);
   static std::string list_choices(std::span<const std::string_view> names);
 
   CLI::App* app_;
   std::string group_ = "Options";
+  std::shared_ptr<Settings> settings_ = std::make_shared<Settings>();
 };
 
 /// Parses the arguments for the commands that `define` adds, and runs the one given. A fault in

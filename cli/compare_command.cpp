@@ -20,13 +20,12 @@ class CompareCommand {
 
   void add_to(Command& command) {
     problem_.add_to(command);
-    add_hardware_flags(command, options_.machine,
-                       {{"clock-mhz", {"MHZ", "The modelled array's clock (default 1000)"}}});
-    command.group("Backends");
-    add_threads_flag(command, options_.machine.threads);
-    add_device_flag(command, options_.machine.opencl);
-    add_chunk_flag(command, options_.machine.opencl);
-    add_slice_flag(command, options_.machine.opencl);
+    Settings hardware = hardware_settings(options_.machine, console_.messages());
+    hardware.at("clock-mhz").help = "The modelled array's clock (default 1000)";
+    command.add(hardware);
+    command.add(
+        engine_settings(options_.machine).only({"threads", "device", "chunk-bytes", "slice"}));
+    command.group("Engines and checks");
     command.flag("--slow", "Also run backends that would take over half a minute",
                  options_.run_slow);
     outputs_.add_to(command);
@@ -35,7 +34,12 @@ class CompareCommand {
   }
 
   int run() {
-    const ProblemSource source = problem_.source();
+    ProblemSource source = problem_.source();
+    source.vet = [this](Shape shape, const Semiring& semiring) {
+      check_product_fits({options_.machine}, shape, semiring, console_.messages());
+      const OpenclSetup& opencl = options_.machine.opencl;
+      if (!opencl.device.empty()) opencl.context(console_.messages());
+    };
     outputs_.spare_files_of(options_.machine);
     OutputFile& out = outputs_.open_for_text(problem_.inputs(), {".csv", ".json", ".txt"});
     const Problem problem = load_problem(source, console_.messages());

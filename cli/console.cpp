@@ -26,6 +26,11 @@ Console::Console()
       colour_(is_terminal_ && environment("NO_COLOR").empty() && environment("TERM") != "dumb"),
       next_redraw_(Clock::now() + 1s) {}
 
+Console& Console::shared() {
+  static Console console;
+  return console;
+}
+
 void Console::print(const std::string& text) {
   clear_progress();
   if (!quiet) std::cerr << text;
@@ -38,7 +43,7 @@ void Console::warn(const std::string& text) { labelled("warning", 33, text); }
 void Console::error(const std::string& text) { labelled("error", 31, text); }
 
 void Console::labelled(std::string_view label, int colour, const std::string& message) {
-  const std::string text = spell_settings(message, as_flag);
+  const std::string text = spelled(message);
   clear_progress();
   std::cerr << (colour_ ? fmt::format("\x1b[1;{}m{}:\x1b[0m {}\n", colour, label, text)
                         : fmt::format("{}: {}\n", label, text));

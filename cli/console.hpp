@@ -12,7 +12,8 @@ namespace systolic::cli {
 /// Standard error: summaries, notes, warnings, errors and the progress bar.
 class Console {
  public:
-  Console();
+  /// There is one, as there is one standard error.
+  static Console& shared();
 
   /// Leaves only warnings and errors.
   bool quiet = false;
@@ -31,6 +32,7 @@ class Console {
  private:
   using Clock = std::chrono::steady_clock;
 
+  Console();
   void labelled(std::string_view label, int colour, const std::string& message);
 
   bool is_terminal_;

@@ -27,12 +27,12 @@ void define_tune(Command& gpu, Console& console) {
   const auto dtype = std::make_shared<std::optional<DType>>();
   Command command =
       gpu.add_command("tune", "Time the kernels, and save the winners for --kernel auto");
-  add_semiring_flag(command, options->operators);
+  command.add({"", {semiring_setting(options->operators)}});
   command.choice("--dtype", "Element type (default: float32, or bool for a logical ADD)",
                  kDTypeNames, *dtype);
   command.count("--size", "Side of the square shape (default: 1024 on a CPU, else 4096)", 64, 8192,
                 [options](Index size) { options->size = size; });
-  add_device_flag(command, *opencl);
+  command.add(opencl_settings(*opencl).only({"device"}));
   add_quiet_flag(command, console);
   command.examples("  systolic-sim gpu tune --semiring tropical --dtype float32");
   command.on_run([options, opencl, dtype, &console] {
@@ -63,14 +63,10 @@ bool parse_eigen_or_none(const std::string& text) {
 }
 
 void add_kernel_flags(Command& command, ToolkitOptions& job) {
-  if (job.operation == kMatvec) {
-    add_opencl_flags(command, job.opencl);
-    return;
-  }
-  command.group("OpenCL");
-  add_device_flag(command, job.opencl);
-  if (job.operation == kInverse) return;
-  add_chunk_flag(command, job.opencl);
+  Settings opencl = opencl_settings(job.opencl, Console::shared().messages());
+  if (job.operation == kMatvec) return command.add(opencl);
+  if (job.operation == kInverse) return command.add(std::move(opencl).only({"device"}));
+  command.add(std::move(opencl).only({"device", "chunk-bytes"}));
   if (job.operation == kAdd) {
     command.choice("--kernel",
                    "2-D tiles (default), or one element a work-item on a flat or 2-D grid",
@@ -102,6 +98,7 @@ void define_operation(Command& gpu, Console& console, ToolkitOperation operation
                                operation == kInverse ? "" : " --b b.csv"));
   command.on_run([job, problem, outputs, &console] {
     job->source = problem->source();
+    job->source.vet = [&](Shape, const Semiring&) { job->opencl.context(console.messages()); };
     outputs->open(problem->inputs());
     const ToolkitResult result = run_toolkit(*job, console.messages());
     outputs->write_result(result.values, result.semiring.integer_infinities());

@@ -6,38 +6,18 @@
 #include "report/json_report.hpp"
 #include "report/page/page.hpp"
 #include "report/summary.hpp"
+#include "workloads/graph/settings.hpp"
 
 namespace systolic::cli {
 namespace {
 
-void add_graph_flags(Command& command, GraphOptions& job) {
-  GraphSource& graph = job.graph;
+void add_graph_flags(Command& command, GraphOptions& job, const Messages& messages) {
   command.choice("algorithm", "What to compute", kGraphAlgorithmNames, job.algorithm,
                  /*required=*/true);
   command.option(
       "file", "FILE", "Matrix Market, an edge list of \"u v [weight]\", or a dense matrix",
-      [&graph](const std::string& path) { graph.path = path; }, /*required=*/true);
-  command.group("Graph");
-  command.count("--source", "The vertex that sssp and bfs start from; vertices count from 0", 0,
-                std::numeric_limits<Index>::max(), [&job](Index vertex) { job.source = vertex; });
-  command.two_counts(
-      "--path", "U V",
-      "Print a shortest route from U to V in place of the distances (apsp, sssp, bfs)",
-      [&job](Index from, Index to) {
-        job.route = {from, to};
-      });
-  command.flag("--undirected", "Every edge goes both ways", graph.undirected);
-  command.choice("--format", "How to read a text file; by default its shape decides",
-                 kGraphLayoutNames, graph.layout);
-  command.option("--weight", "NAME",
-                 "The heading, or NetworkX key, of an edge list's weights; or none, for all 1",
-                 [&graph](const std::string& name) { graph.weight = name; });
-  command.option(
-      "--zero-edges", "yes|no",
-      "Whether a 0 is an edge (default: no in a dense matrix without inf, else yes)",
-      [&graph](const std::string& text) { graph.zeros_are_edges = parse_yes_or_no(text); });
-  add_dtype_flag(command, graph.dtype);
-  add_text_flags(command, {&graph.text});
+      [&job](const std::string& path) { job.graph.path = path; }, /*required=*/true);
+  command.add(graph_file_settings(job.graph, messages) + graph_settings(job, messages));
 }
 
 void print_route(const GraphOptions& job, const std::vector<Index>& route, Console& console) {
@@ -55,8 +35,7 @@ void define_graph(Command program, Console& console) {
   const auto job = std::make_shared<GraphOptions>();
   const auto outputs = std::make_shared<Outputs>(console);
   Command command = program.add_command("graph", "Run a graph algorithm as semiring products");
-  add_graph_flags(command, *job);
-  add_machine_flags(command, job->machine);
+  add_graph_flags(command, *job, console.messages());
   outputs->add_to(command);
   outputs->add_page_flag(command);
   command.examples(

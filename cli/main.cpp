@@ -3,7 +3,9 @@
 
 #include "base/error.hpp"
 #include "base/output_file.hpp"
+#include "base/setting_names.hpp"
 #include "cli/commands.hpp"
+#include "workloads/run/run_options.hpp"
 
 namespace {
 
@@ -27,11 +29,20 @@ void handle_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+std::vector<std::string> values_typed(std::vector<std::string> words) {
+  for (std::string& word : words) {
+    if (word.starts_with("--")) word.erase(0, word.find('=') + 1);
+  }
+  return words;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   handle_signals();
-  cli::Console console;
+  choose_spelling(as_flag);
+  keep_as_typed(values_typed({argv + 1, argv + argc}));
+  cli::Console& console = cli::Console::shared();
   try {
     return cli::run_command_line(argc, argv, [&](const cli::Command& program) {
       cli::define_multiply(program, console);
@@ -50,7 +61,7 @@ int main(int argc, char** argv) {
     console.error(error.what());
     return 2;
   } catch (const std::bad_alloc&) {
-    console.error("out of memory; use smaller operands, a narrower --dtype or a smaller --array");
+    console.error(std::string(kOutOfMemory));
   } catch (const std::exception& error) {
     console.error(error.what());
   }

@@ -1,4 +1,3 @@
-#include "base/error.hpp"
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "report/json_report.hpp"
@@ -14,18 +13,28 @@ class MultiplyCommand {
 
   void add_to(Command& command) {
     problem_.add_to(command);
-    add_write_back_flags(command);
-    add_machine_flags(command, options_.machine);
-    add_trace_flags(command);
+    command.add({"GraphBLAS: C<M> = C ADD A*B",
+                 {text_setting("mask", "FILE",
+                               "Write only the outputs where this matrix is non-zero", mask_),
+                  text_setting("accumulate", "FILE", "ADD the product to this matrix", addend_)}});
+    command.add(product_settings(options_, console_.messages()));
+    command.add(
+        {"Watching a run",
+         {switch_setting("trace",
+                         "Write trace.vcd and trace.gtkw, and draw each tick if the array fits",
+                         trace_)}});
     outputs_.add_to(command);
     outputs_.add_page_flag(command);
   }
 
   int run() {
     ProblemSource source = problem_.source();
-    source.vet = std::bind_front(check_machine_takes, std::cref(options_.machine));
-    options_.machine.hardware.validate();
-    settle_traces();
+    source.vet = [this](Shape shape, const Semiring& semiring) {
+      check_product_fits(options_, shape, semiring, console_.messages());
+      load_write_back(shape, semiring);
+    };
+    choose_traces();
+    check_product_options(options_, {.mask = mask_.has_value(), .page = outputs_.wants_page()});
     Paths inputs = problem_.inputs();
     for (const auto* path : {&mask_, &addend_}) {
       if (*path) inputs.push_back(**path);
@@ -34,7 +43,6 @@ class MultiplyCommand {
     outputs_.open(inputs, options_.traces.paths());
 
     const Problem problem = load_problem(source, console_.messages());
-    load_write_back(problem, problem_.other_text());
     options_.machine.progress = console_.progress();
     const ProductResult result = run_product(problem, options_, console_.messages());
 
@@ -51,38 +59,7 @@ class MultiplyCommand {
   }
 
  private:
-  void add_write_back_flags(Command& command) {
-    command.group("GraphBLAS: C<M> = C ADD A*B");
-    command.option("--mask", "FILE", "Write only the outputs where this matrix is non-zero",
-                   [this](const std::string& path) { mask_ = path; });
-    command.flag("--complement-mask", "Write only the other outputs",
-                 options_.write_back.complement_mask);
-    command.option("--accumulate", "FILE", "ADD the product to this matrix",
-                   [this](const std::string& path) { addend_ = path; });
-  }
-
-  void add_trace_flags(Command& command) {
-    TraceOptions& traces = options_.traces;
-    command.group("Watching a run");
-    command.count("--ticks", "Stop after this tick, and print C as it then stands", 0,
-                  std::numeric_limits<Index>::max(),
-                  [this](Index tick) { options_.stop_after_tick = tick; });
-    command.flag("--trace", "Write trace.vcd and trace.gtkw, and draw each tick if the array fits",
-                 trace_);
-    command.option("--vcd", "FILE", "Write the waveform here",
-                   [&traces](const std::string& path) { traces.vcd = path; });
-    command.option("--trace-events", "FILE", "Write a JSON line for each product made",
-                   [&traces](const std::string& path) { traces.events = path; });
-    command.option(
-        "--trace-ticks", "A:B", "Trace only these ticks, both ends included",
-        [&traces](const std::string& text) { traces.ticks = parse_inclusive_range(text); });
-    command.option("--trace-pes", "R0:R1,C0:C1", "Trace only these rows and columns of PEs",
-                   [&traces](const std::string& text) { traces.pes = parse_pe_window(text); });
-    command.flag("--force-trace", "Write a trace even if it is estimated above 1 GiB",
-                 traces.allow_large);
-  }
-
-  void settle_traces() {
+  void choose_traces() {
     TraceOptions& traces = options_.traces;
     if (trace_) {
       traces.vcd = traces.vcd.value_or("trace.vcd");
@@ -90,23 +67,13 @@ class MultiplyCommand {
       if (!console_.quiet) traces.terminal = console_.terminal();
     }
     if (outputs_.wants_page()) traces.recording = std::make_shared<Recording>();
-    if (!traces.ticks && !traces.pes) return;
-    if (options_.machine.engine == EngineKind::kOpencl) {
-      throw InputError("opencl has no ticks or PEs to take a window of; use systemc, fast or rtl");
-    }
-    if (!traces.any() && !traces.recording) {
-      throw InputError(
-          "a window needs a trace to apply to; add --trace, --vcd, --trace-events or --html");
-    }
   }
 
-  void load_write_back(const Problem& problem, const TextOptions& text) {
-    const Semiring& semiring = problem.semiring();
+  void load_write_back(Shape shape, const Semiring& semiring) {
     WriteBack& write_back = options_.write_back;
-    if (write_back.complement_mask && !mask_) throw InputError("--complement-mask needs a --mask");
     const auto load = [&](const std::filesystem::path& path, const Semiring& rules, auto vet) {
-      return std::make_shared<const Matrix>(load_matrix({path, text}, rules, console_.messages(),
-                                                        std::bind_front(vet, problem.shape())));
+      return std::make_shared<const Matrix>(load_matrix(
+          {path, problem_.other_text()}, rules, console_.messages(), std::bind_front(vet, shape)));
     };
     if (mask_) {
       write_back.mask =

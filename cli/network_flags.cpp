@@ -7,14 +7,13 @@
 
 namespace systolic::cli {
 
-void LayerFlags::add_to(Command& command, DType& dtype) {
+void LayerFlags::add_to(Command& command) {
   command.group("Network");
   command.option(
       "layers", "FILE",
       fmt::format("A list of convolutions or GEMMs, or a network by name [{}]",
                   fmt::join(shipped_network_names(), " ")),
       [this](const std::string& name) { name_ = name; }, /*required=*/true);
-  command.choice("--dtype", "Element type (default int8)", kDTypeNames, dtype);
 }
 
 std::vector<Layer> LayerFlags::load(Console& console) const {

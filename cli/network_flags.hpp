@@ -8,7 +8,7 @@ namespace systolic::cli {
 /// The network that `net` and `sweep` run.
 class LayerFlags {
  public:
-  void add_to(Command& command, DType& dtype);
+  void add_to(Command& command);
 
   Paths inputs() const { return {name_}; }
   std::vector<Layer> load(Console& console) const;

@@ -27,6 +27,20 @@ class Outputs {
 
   void write_result(const Matrix& matrix, bool integer_infinities);
   void write_report(const std::function<std::string()>& make_report);
+  /// After `open_for_text`: the rows as CSV or JSON, and the report, with none held whole.
+  template <class Result>
+  void write_rows(const Result& result) {
+    console_.clear_progress();
+    const auto into = [](OutputFile& file) {
+      return [&file](std::string_view text) { file.write(text); };
+    };
+    if (result_path_.extension() == ".json") {
+      write_json_report(result, into(*result_));
+    } else {
+      write_csv(result, into(*result_));
+    }
+    if (report_) write_json_report(result, into(*report_));
+  }
   void write_page(const std::function<std::string()>& make_page);
 
   /// Commits the files, prints the summary and any disagreement, and returns the exit status.

@@ -28,7 +28,10 @@ void define_rtl(Command program, Console& console) {
       "  systolic-sim rtl emit --array 8x8 --semiring tropical --dtype int16 --a a.csv --b b.csv "
       "--out design\n  make -C design");
   command.on_run([flags, &console] {
-    const ProblemSource source = flags->problem.source();
+    ProblemSource source = flags->problem.source();
+    source.vet = [&](Shape shape, const Semiring& semiring) {
+      rtl::check_can_emit(Schedule(shape, flags->machine.hardware), semiring.dtype());
+    };
     check_outputs_are_distinct(rtl::emitted_paths(flags->folder), flags->problem.inputs());
     const Problem problem = load_problem(source, console.messages());
     const Schedule schedule(problem.shape(), flags->machine.hardware);

@@ -11,7 +11,7 @@ void define_semirings(Command program) {
       program.add_command("semirings", "List the semirings, or show one's operators and laws");
   command.option("name", "NAME", "A name such as tropical, or any ADD_MUL pair",
                  [flags](const std::string& name) { flags->first = OperatorPair::parse(name); });
-  add_dtype_flag(command, flags->second);
+  command.add({"", {dtype_setting(flags->second)}});
   command.examples("  systolic-sim semirings\n  systolic-sim semirings max_times");
   command.on_run([flags] {
     const auto& [operators, dtype] = *flags;

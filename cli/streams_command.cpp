@@ -18,7 +18,10 @@ void define_streams(Command program, Console& console) {
   flags->outputs.add_to(command, /*with_report=*/false);
   command.examples("  systolic-sim streams --a a.csv --b b.csv");
   command.on_run([flags, &console] {
-    const ProblemSource source = flags->problem.source();
+    ProblemSource source = flags->problem.source();
+    source.vet = [&](Shape shape, const Semiring&) {
+      check_streams_fit(Schedule(shape, flags->machine.hardware));
+    };
     flags->outputs.spare_files_of(flags->machine);
     OutputFile& out = flags->outputs.open_for_text(flags->problem.inputs(), {".csv", ".txt"});
     const Problem problem = load_problem(source, console.messages());

@@ -5,6 +5,7 @@
 #include "report/network_records.hpp"
 #include "report/network_summary.hpp"
 #include "report/page/page.hpp"
+#include "workloads/sweep/settings.hpp"
 
 namespace systolic::cli {
 namespace {
@@ -14,28 +15,11 @@ class SweepCommand {
   explicit SweepCommand(Console& console) : console_(console), outputs_(console) {}
 
   void add_to(Command& command) {
-    layers_.add_to(command, options_.network.dtype);
-    const auto list_of = [this](const std::string& setting) {
-      return [this, setting](const std::string& list) {
-        options_.space.add(setting, list);
-        if (setting == "sram-kb") sram_list_ = list;
-      };
-    };
-    add_hardware_flags(
-        command, options_.network.machine,
-        {{"array", {"RxC,...", "Arrays to try (default 32x32)", list_of("array")}},
-         {"dataflow",
-          {"NAME,...", "Dataflows to try (default os,ws,is); best picks for each layer",
-           list_of("dataflow")}},
-         {"sram-kb",
-          {"KB,...", "Scratchpads to try: one size for all three, or A:B:C", list_of("sram-kb")}},
-         {"dram-bandwidth", {"BYTES,...", "Bytes a tick to try", list_of("dram-bandwidth")}},
-         {"dram-latency", {"TICKS,...", "Latencies to try", list_of("dram-latency")}}});
-    command.option("--pes", "N,...", "Also try every array with this many PEs", list_of("pes"));
-    command.group("Running");
-    command.option("--shard", "I/N", "Only every Nth design, from the Ith; I counts from 0 or 1",
-                   [this](const std::string& text) { options_.shard = Shard::parse(text); });
-    add_threads_flag(command, options_.network.machine.threads);
+    layers_.add_to(command);
+    Settings settings = sweep_settings(options_, console_.messages());
+    Setting& sram = settings.at("sram-kb");
+    sram.apply = [this, apply = sram.apply](std::string_view list) { apply(sram_list_ = list); };
+    command.add(settings);
     outputs_.add_to(command);
     outputs_.add_page_flag(command);
   }
@@ -43,16 +27,14 @@ class SweepCommand {
   int run() {
     Machine& machine = options_.network.machine;
     outputs_.spare_files_of(machine);
-    OutputFile& out = outputs_.open_for_text(layers_.inputs(), {".csv", ".json"});
+    outputs_.open_for_text(layers_.inputs(), {".csv", ".json"});
     if (std::ranges::count(sram_list_, ',') == 2 && sram_list_.find(':') == std::string::npos) {
       console_.note("--sram-kb lists three designs here; write A:B:C for one with three sizes");
     }
     machine.progress = console_.progress();
     const SweepResult result = run_sweep(layers_.load(console_), options_, console_.messages());
 
-    console_.clear_progress();
-    out.write(out.path().extension() == ".json" ? json_report(result) : sweep_csv(result));
-    outputs_.write_report([&] { return json_report(result); });
+    outputs_.write_rows(result);
     outputs_.write_page([&] { return html_page(result, file_names(layers_.inputs())); });
     return outputs_.finish(summary(result));
   }

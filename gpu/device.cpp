@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "base/error.hpp"
 #include "gpu/host/opencl.hpp"
@@ -65,6 +66,10 @@ bool answers_to(const Device& device, std::string_view wanted) {
 }  // namespace
 
 std::vector<cl_device_id> device_ids() {
+  // Drivers set themselves up on the first of these calls, and PoCL shows a second thread devices
+  // that are only half made.
+  static std::mutex first_use;
+  const std::scoped_lock lock(first_use);
   constexpr std::string_view kInstall =
       "install your GPU's OpenCL driver, or PoCL to run on the CPU (on Debian and Ubuntu: apt "
       "install pocl-opencl-icd)";

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/csv_text.hpp"
+#include "base/setting_names.hpp"
 #include "report/wording.hpp"
 
 namespace systolic {
@@ -19,7 +20,7 @@ std::string modelled_section(const CompareResult& comparison) {
 
 std::string measured_row(const CompareResult& comparison, const BackendRun& backend) {
   std::string row = fmt::format("  {:<18}{:<11}", backend.name, agreement(comparison, backend));
-  if (backend.skipped) return row + *backend.skipped + '\n';
+  if (backend.skipped) return row + spelled(*backend.skipped) + '\n';
   row += fmt::format("{:>10}{:>10.3g}", format_seconds(backend.seconds),
                      comparison.rate(backend.seconds) / 1e9);
   if (const auto& run = backend.device_run) {
@@ -78,7 +79,8 @@ std::string comparison_csv(const CompareResult& comparison) {
         run ? fmt::format("{},{},{}", run->timing.transfer_seconds, run->timing.compile_seconds,
                           gpu::kDeviceKindNames[comparison.device->kind])
             : ",,",
-        csv_text(backend.skipped.value_or(backend.difference.value_or(run ? run->kernel : ""))));
+        csv_text(backend.skipped ? spelled(*backend.skipped)
+                                 : backend.difference.value_or(run ? run->kernel : "")));
   }
   return text;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/setting_names.hpp"
 #include "report/wording.hpp"
 
 namespace systolic {
@@ -33,7 +34,7 @@ std::string tuning_table(const gpu::Tuning& tuning) {
     shape = trial.shape;
     const double rate = static_cast<double>(m * k * n) / trial.kernel_seconds;
     text += fmt::format("  {:<56}{}\n", trial.choice.name(),
-                        trial.rejection ? "rejected: " + *trial.rejection
+                        trial.rejection ? "rejected: " + spelled(*trial.rejection)
                                         : fmt::format("{:>9}{:>8.3g} GMAC/s{}",
                                                       format_seconds(trial.kernel_seconds),
                                                       rate / 1e9, trial.won ? "  winner" : ""));

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/setting_names.hpp"
 #include "chip/memory_model.hpp"
 #include "report/comparison_table.hpp"
 #include "report/network_records.hpp"
@@ -48,7 +49,7 @@ void add_device_run(Json& report, const DeviceRun& device_run) {
 Json json_of(const CompareResult& comparison, const BackendRun& backend) {
   Json row{{"backend", backend.name}, {"agreement", agreement(comparison, backend)}};
   if (backend.skipped) {
-    row["reason"] = *backend.skipped;
+    row["reason"] = spelled(*backend.skipped);
     return row;
   }
   if (backend.difference) row["difference"] = *backend.difference;
@@ -154,6 +155,34 @@ void add_network_options(Json& report, const NetworkOptions& options) {
   report["overlap"] = options.machine.hardware.overlap;
 }
 
+/// Writes `text_of(report)` with `rows` in place of its empty list `key`, a row at a time.
+void write_with_rows(const Json& report, std::string_view key, std::size_t rows,
+                     const std::function<Record(std::size_t)>& row_at, const TextSink& write) {
+  const std::string text = text_of(report);
+  const std::string opening = "\n  \"" + std::string(key) + "\": [";
+  const std::size_t place = text.find(opening) + opening.size();
+  write(text.substr(0, place));
+  std::string indented;
+  for (std::size_t index = 0; index < rows; ++index) {
+    const std::string row = "\n" + text_of(json_of(row_at(index)));
+    indented = index == 0 ? "" : ",";
+    for (std::size_t start = 0; start + 1 < row.size();) {
+      const std::size_t end = row.find('\n', start + 1);
+      indented.append("\n    ").append(row, start + 1, end - start - 1);
+      start = end;
+    }
+    write(indented);
+  }
+  write((rows == 0 ? "" : "\n  ") + text.substr(place));
+}
+
+template <class Result>
+std::string whole_report(const Result& result) {
+  std::string text;
+  write_json_report(result, [&](std::string_view part) { text += part; });
+  return text;
+}
+
 std::string finish(Json& report, bool overflow, const CheckResults& checks, double seconds) {
   report["overflow"] = overflow;
   report["checks"] = Json::object();
@@ -224,7 +253,10 @@ std::string json_report(const Problem& problem, const CompareResult& comparison)
   return text_of(report);
 }
 
-std::string json_report(const NetworkResult& result) {
+std::string json_report(const NetworkResult& result) { return whole_report(result); }
+std::string json_report(const SweepResult& result) { return whole_report(result); }
+
+void write_json_report(const NetworkResult& result, const TextSink& write) {
   const NetworkOptions& options = result.options;
   const Machine& machine = options.machine;
   const ArraySize array = machine.hardware.array.value();
@@ -251,26 +283,22 @@ std::string json_report(const NetworkResult& result) {
     report["overflow"] = std::ranges::any_of(
         result.layers, [](const LayerResult& entry) { return entry.values.value().overflow; });
   }
-  const std::vector<Record> records = network_records(result);
-  for (std::size_t index = 0; index < result.layers.size(); ++index) {
-    report["layers"].push_back(json_of(records[index]));
-  }
-  report["total"] = json_of(records.back());
-  return text_of(report);
+  report["layers"] = Json::array();
+  report["total"] = json_of(total_record(result));
+  const auto row_at = [&](std::size_t at) { return layer_record(result.layers[at], options); };
+  write_with_rows(report, "layers", result.layers.size(), row_at, write);
 }
 
-std::string json_report(const SweepResult& result) {
+void write_json_report(const SweepResult& result, const TextSink& write) {
   const NetworkOptions& options = result.options.network;
   Json report{{"schema", kReportSchema}};
   add_network_options(report, options);
   report["shard"] = {{"index", result.options.shard.index}, {"count", result.options.shard.count}};
   report["skipped"] = result.skipped;
   report["seconds"] = result.seconds;
-  Json& designs = report["designs"] = Json::array();
-  for (const DesignResult& design : result.designs) {
-    designs.push_back(json_of(design_record(design, options)));
-  }
-  return text_of(report);
+  report["designs"] = Json::array();
+  const auto row_at = [&](std::size_t at) { return design_record(result.designs[at], options); };
+  write_with_rows(report, "designs", result.designs.size(), row_at, write);
 }
 
 }  // namespace systolic

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "report/record.hpp"
 #include "workloads/compare/compare.hpp"
 #include "workloads/graph/run_graph.hpp"
 #include "workloads/product/product.hpp"
@@ -19,5 +20,9 @@ std::string json_report(const ToolkitOptions& job, const ToolkitResult& result);
 std::string json_report(const Problem& problem, const CompareResult& comparison);
 std::string json_report(const NetworkResult& result);
 std::string json_report(const SweepResult& result);
+
+/// The same text a row at a time, since a list may be long.
+void write_json_report(const NetworkResult& result, const TextSink& write);
+void write_json_report(const SweepResult& result, const TextSink& write);
 
 }  // namespace systolic

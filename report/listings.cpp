@@ -10,17 +10,21 @@
 
 namespace systolic {
 
-void write_streams(OutputFile& file, const EdgeStreams& streams) {
-  const Schedule& schedule = streams.schedule();
-  const Semiring& semiring = streams.problem().semiring();
+void check_streams_fit(const Schedule& schedule) {
   constexpr double kMostValues = 0x1p30;
   const double values = static_cast<double>(schedule.array().rows + schedule.array().cols) *
                         static_cast<double>(schedule.total_ticks());
   if (values > kMostValues) {
     throw InputError(fmt::format(
-        "the streams have {:.3g} values, above the limit of 2^30; use a smaller product or --array",
+        "the streams have {:.3g} values, above the limit of 2^30; use a smaller product or ‹array›",
         values));
   }
+}
+
+void write_streams(OutputFile& file, const EdgeStreams& streams) {
+  const Schedule& schedule = streams.schedule();
+  const Semiring& semiring = streams.problem().semiring();
+  check_streams_fit(schedule);
   const auto write_edge = [&](std::string_view edge, Index ports, const auto& link_at) {
     for (Index port = 0; port < ports && schedule.total_ticks() > 0; ++port) {
       file.write(fmt::format("{},{}", edge, port));

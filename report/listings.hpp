@@ -7,6 +7,8 @@
 
 namespace systolic {
 
+/// Throws the InputError that `write_streams` would.
+void check_streams_fit(const Schedule& schedule);
 /// A line for each edge port with its value at every tick, padded with the semiring's zero.
 void write_streams(OutputFile& file, const EdgeStreams& streams);
 

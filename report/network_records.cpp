@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/cells.hpp"
+
 namespace systolic {
 namespace {
 
@@ -49,8 +51,8 @@ Record cost_fields(const NetworkCost& cost, const MemorySystem& memory,
 }
 
 /// `entry` is null for the total.
-Record layer_record(const LayerResult* entry, const NetworkCost& cost,
-                    const NetworkOptions& options) {
+Record network_record(const LayerResult* entry, const NetworkCost& cost,
+                      const NetworkOptions& options) {
   const auto of_layer = [&](const auto& get) { return entry ? Field(get(*entry)) : Field(); };
   Record record{{"layer", entry != nullptr ? entry->layer.name : "total"},
                 {"m", of_layer([](const LayerResult& own) { return own.layer.shape.m; })},
@@ -77,13 +79,16 @@ Record layer_record(const LayerResult* entry, const NetworkCost& cost,
 
 }  // namespace
 
-std::vector<Record> network_records(const NetworkResult& result) {
-  std::vector<Record> records;
-  for (const LayerResult& entry : result.layers) {
-    records.push_back(layer_record(&entry, entry, result.options));
-  }
-  records.push_back(layer_record(nullptr, result.total, result.options));
-  return records;
+Record layer_record(const LayerResult& entry, const NetworkOptions& options) {
+  return network_record(&entry, entry, options);
+}
+
+bool is_named_total(const LayerResult& entry) {
+  return normalize_name(trim(entry.layer.name)) == "total";
+}
+
+Record total_record(const NetworkResult& result) {
+  return network_record(nullptr, result.total, result.options);
 }
 
 Record design_record(const DesignResult& design, const NetworkOptions& options) {
@@ -106,20 +111,23 @@ Record design_record(const DesignResult& design, const NetworkOptions& options) 
   return record;
 }
 
-std::string network_csv(const NetworkResult& result) {
-  const std::vector<Record> records = network_records(result);
-  std::string text = csv_header(records.front());
-  for (const Record& record : records) text += csv_row(record);
-  return text;
+void write_csv(const NetworkResult& result, const TextSink& write) {
+  const Record total = total_record(result);
+  write(csv_header(total));
+  for (const LayerResult& entry : result.layers) {
+    Record record = layer_record(entry, result.options);
+    if (is_named_total(entry)) record.front().second = entry.layer.name + " (layer)";
+    write(csv_row(record));
+  }
+  write(csv_row(total));
 }
 
-std::string sweep_csv(const SweepResult& result) {
+void write_csv(const SweepResult& result, const TextSink& write) {
   // A shard may have no design, and still has its header.
-  std::string text = csv_header(design_record({}, result.options.network));
+  write(csv_header(design_record({}, result.options.network)));
   for (const DesignResult& design : result.designs) {
-    text += csv_row(design_record(design, result.options.network));
+    write(csv_row(design_record(design, result.options.network)));
   }
-  return text;
 }
 
 }  // namespace systolic

@@ -7,11 +7,15 @@
 
 namespace systolic {
 
-/// A record for each layer, and a last one named `total`. All have the same fields.
-std::vector<Record> network_records(const NetworkResult& result);
+/// These two have the same fields.
+Record layer_record(const LayerResult& entry, const NetworkOptions& options);
+Record total_record(const NetworkResult& result);
 Record design_record(const DesignResult& design, const NetworkOptions& options);
 
-std::string network_csv(const NetworkResult& result);
-std::string sweep_csv(const SweepResult& result);
+/// The CSV adds ` (layer)` to such a name, so that only its last row is `total`.
+bool is_named_total(const LayerResult& entry);
+
+void write_csv(const NetworkResult& result, const TextSink& write);
+void write_csv(const SweepResult& result, const TextSink& write);
 
 }  // namespace systolic

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/setting_names.hpp"
 #include "report/summary.hpp"
 #include "report/summary_lines.hpp"
 #include "report/wording.hpp"
@@ -17,22 +18,22 @@ constexpr std::array<std::string_view, kBottleneckNames.names.size()> kCauses{
     "fills and empties the array", "loads the held operands",   "shifts results out"};
 
 /// Only what this machine has not already done.
-std::vector<std::string_view> remedies(Bottleneck cause, const NetworkOptions& options) {
+std::vector<std::string> remedies(Bottleneck cause, const NetworkOptions& options) {
   const Machine& machine = options.machine;
   const bool is_memory = cause == Bottleneck::kMemory;
   const bool is_shape = cause == Bottleneck::kMapping || cause == Bottleneck::kSkew;
   const bool is_load = cause == Bottleneck::kLoad;
-  std::vector<std::string_view> all;
+  std::vector<std::string> all;
   for (const auto& [applies, remedy] :
        {std::pair{is_memory && machine.memory.dram_bandwidth, "more bandwidth"},
         {is_memory && machine.memory.sram_bytes, "larger scratchpads"},
         {is_memory && machine.memory.dram_latency > 0, "less latency"},
-        {!is_memory && cause != Bottleneck::kMapping && !machine.hardware.overlap, "--overlap"},
-        {(is_shape || is_load) && !options.best_dataflow, "--dataflow best"},
+        {!is_memory && cause != Bottleneck::kMapping && !machine.hardware.overlap, "‹overlap›"},
+        {(is_shape || is_load) && !options.best_dataflow, "‹dataflow=best›"},
         {is_shape, "a smaller array or another shape"},
         {is_load, "a larger batch"},
-        {cause == Bottleneck::kDrain, "--readout parallel"}}) {
-    if (applies) all.emplace_back(remedy);
+        {cause == Bottleneck::kDrain, "‹readout=parallel›"}}) {
+    if (applies) all.push_back(spelled(remedy));
   }
   return all;
 }
@@ -97,8 +98,8 @@ std::string values_lines(const NetworkResult& result) {
   }
   std::string checks = verdicts.empty() ? "none" : fmt::format("{}", fmt::join(verdicts, ", "));
   if (unchecked > 0 && !result.options.machine.checks) {
-    checks += fmt::format("; {} above 10^8 products went unchecked, and --check eigen takes all",
-                          counted(unchecked, "layer"));
+    checks += fmt::format("; {} above 10^8 products went unchecked, and {} takes all",
+                          counted(unchecked, "layer"), spelled("‹check=eigen›"));
   }
   return summary_line("engine",
                       fmt::format("{}, in {}", kEngineNames[result.options.machine.engine],
@@ -116,6 +117,16 @@ std::string design_line(std::string_view label, const DesignResult& entry) {
 }
 
 }  // namespace
+
+std::vector<std::string> overflow_warnings(const NetworkResult& result) {
+  std::vector<std::string> warnings;
+  for (const LayerResult& entry : result.layers) {
+    if (!entry.values || !entry.values->overflow) continue;
+    warnings.push_back(overflow_warning({OperatorPair{}, result.options.dtype},
+                                        "an output of " + quote(entry.layer.name)));
+  }
+  return warnings;
+}
 
 std::string describe_bottleneck(const NetworkCost& cost, const NetworkOptions& options) {
   const auto share = [&](Bottleneck cause) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -13,6 +14,9 @@ using Field = std::variant<std::monostate, bool, Index, double, std::string>;
 
 /// Named fields in order. CSV, JSON and Python's records are all made from these.
 using Record = std::vector<std::pair<std::string_view, Field>>;
+
+/// Takes a long text piece by piece.
+using TextSink = std::function<void(std::string_view)>;
 
 /// A line with the names, and a line with the values. Truth is 0 or 1, and nothing an empty cell.
 std::string csv_header(const Record& record);

@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 
+#include "base/setting_names.hpp"
 #include "chip/memory_model.hpp"
 #include "report/summary_lines.hpp"
 #include "report/wording.hpp"
@@ -134,9 +135,9 @@ std::string overflow_warning(const Semiring& semiring, Element output) {
 
 std::string overflow_warning(const Semiring& semiring, std::string_view where) {
   const DType sums = semiring.sum_encoding().dtype;
-  return fmt::format("overflow: {} {} in {} and is not the exact value; try --dtype {}", where,
+  return fmt::format("overflow: {} {} in {} and is not the exact value; try {}", where,
                      semiring.integer_infinities() ? "saturated" : "wrapped", kDTypeNames[sums],
-                     sums == DType::kInt64 ? "float64" : "int64");
+                     spelled(sums == DType::kInt64 ? "‹dtype=float64›" : "‹dtype=int64›"));
 }
 
 std::string how_to_watch(const ArrayRun& run, Element output) {
@@ -148,8 +149,8 @@ std::string how_to_watch(const ArrayRun& run, Element output) {
   const Index last_row =
       schedule.mode().holds_operand() ? std::min(last.s, rows - 1) : start.row % rows;
   return fmt::format(
-      "to watch C[{0}][{1}] being summed, add --trace --trace-ticks {2}:{3} --trace-pes "
-      "{4}:{5},{6}:{6}",
+      "to watch C[{0}][{1}] being summed, add ‹trace› ‹trace-ticks={2}:{3}› "
+      "‹trace-pes={4}:{5},{6}:{6}›",
       output.row, output.col, run.memory->tick_of(schedule.tick_of(first)),
       run.memory->tick_of(schedule.tick_of(last)), start.row % rows, last_row, start.col % cols);
 }

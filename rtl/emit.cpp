@@ -179,9 +179,10 @@ endpackage
       schedule.total_ticks(), corner_ticks);
 }
 
-void check_can_emit(const EdgeStreams& streams) {
-  const Schedule& schedule = streams.schedule();
-  check_dtype(streams.problem().a().dtype());
+}  // namespace
+
+void check_can_emit(const Schedule& schedule, DType dtype) {
+  check_dtype(dtype);
   if (schedule.total_ticks() == 0) {
     throw InputError("an empty product takes no tick, so there is nothing to test; give operands");
   }
@@ -194,8 +195,6 @@ void check_can_emit(const EdgeStreams& streams) {
         schedule.array().pes()));
   }
 }
-
-}  // namespace
 
 std::vector<std::filesystem::path> emitted_paths(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> paths;
@@ -210,7 +209,7 @@ std::vector<std::filesystem::path> emitted_paths(const std::filesystem::path& fo
 
 void emit(const EdgeStreams& streams, const std::filesystem::path& folder,
           const Progress& progress) {
-  check_can_emit(streams);
+  check_can_emit(streams.schedule(), streams.problem().a().dtype());
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) {

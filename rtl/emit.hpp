@@ -12,6 +12,9 @@ namespace systolic::rtl {
 /// The SystemVerilog, the test bench and its Makefile.
 std::span<const EmbeddedFile> shipped_sources();
 
+/// Throws the InputError that `emit` would for such a run.
+void check_can_emit(const Schedule& schedule, DType dtype);
+
 /// The files that `emit` writes into `folder`.
 std::vector<std::filesystem::path> emitted_paths(const std::filesystem::path& folder);
 

@@ -10,14 +10,14 @@ namespace {
 
 constexpr double kHighestPrice = 1e12;
 
-void apply_scalesim_config(const ScalesimConfig& config, Chip& chip) {
+void apply_scalesim_config(const ScalesimConfig& config, Chip& chip, Settings& settings) {
   constexpr Index kBytesPerKb = 1024;
   chip.hardware.array = config.array;
   chip.hardware.dataflow = config.dataflow;
   chip.memory.sram_bytes = {config.sram_kb.ifmap * kBytesPerKb, config.sram_kb.filter * kBytesPerKb,
                             config.sram_kb.ofmap * kBytesPerKb};
   // Its three operands each have that bandwidth, and ours share one channel.
-  chip.memory.dram_bandwidth.reset();
+  settings.apply("dram-bandwidth", "inf");
   if (config.bandwidth) chip.memory.dram_bandwidth = 3 * static_cast<double>(*config.bandwidth);
 }
 
@@ -70,9 +70,9 @@ void apply_prices(const IniFile& file, EnergyTable& table) {
   if (!sram_byte.empty()) table.sram_byte = std::move(sram_byte);
 }
 
-void apply_hardware(const IniFile& file, Chip& chip) {
+void apply_hardware(const IniFile& file, Settings& settings) {
   const auto apply = [&](const IniEntry& entry) {
-    entry.parsed([&](std::string_view value) { apply_setting(chip, entry.key, value); });
+    entry.parsed([&](std::string_view value) { settings.apply(entry.key, value); });
   };
   if (const IniEntry* preset = file.find("hardware", "preset")) apply(*preset);
   for (const IniEntry& entry : file.entries()) {
@@ -90,13 +90,18 @@ void apply_hardware(const IniFile& file, Chip& chip) {
 }  // namespace
 
 void read_config(const std::filesystem::path& path, Chip& chip, const Messages& messages) {
+  apply_setting(chip, "config", path.native(), messages);
+}
+
+void apply_config(const std::filesystem::path& path, Chip& chip, Settings& settings,
+                  const Messages& messages) {
   const IniFile file(path);
   chip.files.push_back(path);
   if (is_scalesim_config(file)) {
-    return apply_scalesim_config(read_scalesim_config(file, messages), chip);
+    return apply_scalesim_config(read_scalesim_config(file, messages), chip, settings);
   }
   check_format(file);
-  apply_hardware(file, chip);
+  apply_hardware(file, settings);
   apply_prices(file, chip.energy);
 }
 

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "base/messages.hpp"
+#include "base/settings.hpp"
 #include "chip/chip.hpp"
 
 namespace systolic {
@@ -14,6 +14,10 @@ inline constexpr Index kConfigFormat = 1;
 
 /// Changes what the file states, and leaves the rest. It may be a config of SCALE-Sim's.
 void read_config(const std::filesystem::path& path, Chip& chip, const Messages& messages = {});
+
+/// The same as a step among others: `settings` are the chip's, and are not yet settled.
+void apply_config(const std::filesystem::path& path, Chip& chip, Settings& settings,
+                  const Messages& messages);
 
 /// Likewise for the prices in a file's `[energy]` section.
 void read_energy_table(const std::filesystem::path& path, Chip& chip);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <memory>
 
 #include "base/cells.hpp"
 #include "base/error.hpp"
@@ -35,65 +36,122 @@ constexpr std::array kPresets{
            {Scratchpads{512 * kKilobyte, 256 * kKilobyte, 128 * kKilobyte}, 16, 100},
            800}};
 
-void apply_preset(Chip& chip, Text name, const Messages& /*messages*/) {
+constexpr auto kPresetNames = [] {
   std::array<Text, kPresets.size()> names;
   std::ranges::transform(kPresets, names.begin(), &Preset::name);
-  const Preset& preset = kPresets.at(find_name("preset", name, names));
-  chip.hardware = preset.hardware;
-  chip.memory = preset.memory;
-  chip.clock_mhz = preset.clock_mhz;
+  return names;
+}();
+
+/// The number of `34GB/s`, if the text ends so.
+std::optional<Text> gigabytes_a_second(Text text) {
+  constexpr Text kUnit = "gb/s";
+  text = trim(text);
+  if (!normalize_name(text).ends_with(kUnit)) return std::nullopt;
+  return text.substr(0, text.size() - kUnit.size());
 }
 
-constexpr std::array kSettings{
-    Setting{"preset", "NAME", "Hardware by name [tpu-v1 edge]; a config and flags override it",
-            apply_preset},
-    Setting{
-        "config", "FILE", "Hardware from a file, ours or SCALE-Sim's; flags override it",
-        [](Chip& chip, Text path, const Messages& messages) { read_config(path, chip, messages); }},
-    Setting{"array", "RxC", "Size of the array; larger problems are folded",
-            [](Chip& chip, Text text, const Messages&) {
-              chip.hardware.array = ArraySize::parse(text);
-            }},
-    Setting{"dataflow", "NAME", "What stays in the PE: C (default), B or A [os ws is]",
-            [](Chip& chip, Text text, const Messages&) {
-              chip.hardware.dataflow = kDataflowNames.parse(text);
-            }},
-    Setting{"overlap", "yes|no", "Start a fold while the last is still in the array",
-            [](Chip& chip, Text text, const Messages&) {
-              chip.hardware.overlap = parse_yes_or_no(text);
-            }},
-    Setting{"readout", "NAME",
-            "Under os, read sums in place (default) or shift them south [parallel shift]",
-            [](Chip& chip, Text text, const Messages&) {
-              chip.hardware.readout = kReadoutNames.parse(text);
-            }},
-    Setting{"sram-kb", "A,B,C", "The three scratchpads, or one size for each (default: inf)",
-            [](Chip& chip, Text text, const Messages&) {
-              chip.memory.sram_bytes = parse_scratchpads(text);
-            }},
-    Setting{"dram-bandwidth", "BYTES", "Bytes that the DRAM channel moves a tick (default: inf)",
-            [](Chip& chip, Text text, const Messages&) {
-              chip.memory.dram_bandwidth = parse_bandwidth(text);
-            }},
-    Setting{"dram-latency", "TICKS", "Ticks before the channel answers (default 0)",
-            [](Chip& chip, Text text, const Messages&) {
-              chip.memory.dram_latency = parse_latency(text);
-            }},
-    Setting{"clock-mhz", "MHZ", "The array's clock, to give ticks as seconds too",
-            [](Chip& chip, Text text, const Messages&) {
-              chip.clock_mhz = parse_amount(text, 1e-6, "a frequency; write one like 700");
-            }},
-    Setting{"energy-table", "FILE", "Prices that replace those of the 45 nm energy table",
-            [](Chip& chip, Text path, const Messages&) { read_energy_table(path, chip); }}};
+/// Sets a chip. Bandwidth and clock depend on each other, and may come in either order.
+class ChipEditor {
+ public:
+  ChipEditor(Chip& chip, Messages messages) : chip_(chip), messages_(std::move(messages)) {
+    remember_speed();
+  }
+
+  Settings rows() {
+    Hardware& hardware = chip_.hardware;
+    const auto parse_clock = [](Text text) {
+      return parse_amount(text, 1e-6, "a frequency; write one like 700");
+    };
+    return {
+        "Hardware",
+        {{"preset", "NAME", "Hardware by name; a config and flags override it",
+          [this](Text name) { set_preset(name); }, kPresetNames},
+         {"config", "FILE", "Hardware from a file, ours or SCALE-Sim's; flags override it",
+          [this](Text path) { set_config(path); }},
+         parsed_setting("array", "RxC", "Size of the array; larger problems are folded",
+                        hardware.array, ArraySize::parse),
+         choice_setting("dataflow", "What stays in the PE: C (default), B or A", kDataflowNames,
+                        hardware.dataflow),
+         switch_setting("overlap", "Start a fold while the last is still in the array",
+                        hardware.overlap, "yes|no"),
+         choice_setting("readout", "Under os, read sums in place (default) or shift them south",
+                        kReadoutNames, hardware.readout),
+         parsed_setting("sram-kb", "A,B,C",
+                        "The three scratchpads, or one size for each (default: inf)",
+                        chip_.memory.sram_bytes, parse_scratchpads),
+         {"dram-bandwidth", "BYTES",
+          "Bytes that the DRAM channel moves a tick, or with a clock as in 34GB/s (default: inf)",
+          [this](Text text) { set_bandwidth(text); }},
+         parsed_setting("dram-latency", "TICKS", "Ticks before the channel answers (default 0)",
+                        chip_.memory.dram_latency, parse_latency),
+         parsed_setting("clock-mhz", "MHZ", "The array's clock, to give ticks as seconds too",
+                        chip_.clock_mhz, parse_clock),
+         {"energy-table", "FILE", "Prices that replace those of the 45 nm energy table",
+          [this](Text path) { read_energy_table(path, chip_); }}}};
+  }
+
+  void settle() {
+    if (bandwidth_by_time_) {
+      chip_.memory.dram_bandwidth = parse_bandwidth(*bandwidth_by_time_, chip_.clock_mhz);
+    } else if (earlier_speed_ && speed() != earlier_speed_) {
+      messages_.note(fmt::format(
+          "at {0:g} MHz, the DRAM's {1:.4g} bytes a tick are {2:.6g} GB/s and no longer {3:.6g}; "
+          "‹dram-bandwidth={3:.6g}GB/s› keeps its speed",
+          *chip_.clock_mhz, *chip_.memory.dram_bandwidth, *speed(), *earlier_speed_));
+    }
+  }
+
+ private:
+  /// The DRAM's, in GB/s.
+  std::optional<double> speed() const {
+    if (!chip_.memory.dram_bandwidth || !chip_.clock_mhz) return std::nullopt;
+    return *chip_.memory.dram_bandwidth * *chip_.clock_mhz / 1e3;
+  }
+
+  void remember_speed() {
+    if (!earlier_speed_) earlier_speed_ = speed();
+  }
+
+  void set_preset(Text name) {
+    const Preset& preset = kPresets.at(find_name("preset", name, kPresetNames));
+    chip_.hardware = preset.hardware;
+    chip_.memory = preset.memory;
+    chip_.clock_mhz = preset.clock_mhz;
+    bandwidth_by_time_.reset();
+    earlier_speed_ = speed();
+  }
+
+  void set_config(Text path) {
+    Settings settings = rows();
+    apply_config(path, chip_, settings, messages_);
+    remember_speed();
+  }
+
+  void set_bandwidth(Text text) {
+    // Any clock serves to find a fault in the text now, while its place is known.
+    chip_.memory.dram_bandwidth = parse_bandwidth(text, 1000);
+    bandwidth_by_time_ = gigabytes_a_second(text) ? std::optional<std::string>(text) : std::nullopt;
+    earlier_speed_.reset();
+  }
+
+  Chip& chip_;
+  Messages messages_;
+  std::optional<std::string> bandwidth_by_time_;
+  /// What a preset or config that had both a clock and a bandwidth came to.
+  std::optional<double> earlier_speed_;
+};
 
 }  // namespace
 
-std::span<const Setting> chip_settings() { return kSettings; }
+Settings chip_settings(Chip& chip, const Messages& messages) {
+  const auto editor = std::make_shared<ChipEditor>(chip, messages);
+  return editor->rows().then([editor](const Settings&) { editor->settle(); });
+}
 
 void apply_setting(Chip& chip, Text name, Text text, const Messages& messages) {
-  std::array<Text, kSettings.size()> names;
-  std::ranges::transform(kSettings, names.begin(), &Setting::name);
-  kSettings.at(find_name("setting", name, names)).apply(chip, text, messages);
+  Settings settings = chip_settings(chip, messages);
+  settings.apply(name, text);
+  settings.settle();
 }
 
 double parse_amount(Text text, double least, Text what) {
@@ -122,9 +180,21 @@ std::optional<Scratchpads> parse_scratchpads(Text text) {
   return Scratchpads{bytes(0), bytes(1), bytes(2)};
 }
 
-std::optional<double> parse_bandwidth(Text text) {
+std::optional<double> parse_bandwidth(Text text, std::optional<double> clock_mhz) {
   if (normalize_name(trim(text)) == "inf") return std::nullopt;
-  return parse_amount(text, 1e-9, "a bandwidth; write bytes a tick from 1e-9 to 1e15, or inf");
+  const auto gigabytes = gigabytes_a_second(text);
+  const double amount =
+      parse_amount(gigabytes.value_or(text), 1e-9,
+                   "a bandwidth; write bytes a tick from 1e-9 to 1e15, or like 34GB/s, or inf");
+  if (!gigabytes) return amount;
+  if (text.find("Gb") != Text::npos) {
+    throw InputError(fmt::format("{} is in bits; write bytes, as in 34GB/s", quote(text)));
+  }
+  if (!clock_mhz) {
+    throw InputError(
+        fmt::format("a bandwidth of {} needs a clock, as in ‹clock-mhz=700›", quote(trim(text))));
+  }
+  return amount * 1e9 / (*clock_mhz * 1e6);
 }
 
 Index parse_latency(Text text) {
@@ -134,13 +204,6 @@ Index parse_latency(Text text) {
   }
   MemorySystem{.dram_latency = *ticks}.validate();
   return *ticks;
-}
-
-bool parse_yes_or_no(Text text) {
-  const std::string name = normalize_name(text);
-  if (name == "true" || name == "false") return name == "true";
-  constexpr std::array<Text, 2> kAnswers{"no", "yes"};
-  return find_name("answer", text, kAnswers) == 1;
 }
 
 }  // namespace systolic

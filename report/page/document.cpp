@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/embedded_file.hpp"
+#include "base/setting_names.hpp"
 
 namespace systolic::page {
 
@@ -16,7 +17,7 @@ void append_module(std::string& script, std::string_view text) {
   while (!text.empty()) {
     const bool is_import = text.starts_with("import ");
     const std::size_t end = std::min(text.find(is_import ? ';' : '\n'), text.size() - 1) + 1;
-    if (!is_import) script += text.substr(0, end);
+    if (!is_import) script += spelled(text.substr(0, end));
     text.remove_prefix(end);
   }
 }

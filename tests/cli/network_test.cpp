@@ -22,6 +22,22 @@ TEST_F(NetworkCommands, NetPrintsARowALayerAndATotal) {
   EXPECT_THAT(outcome.err, HasSubstr("the bottleneck is skew: 49.3% of the time"));
 }
 
+TEST_F(NetworkCommands, OnlyTheLastRowIsNamedTotal) {
+  folder.write("named.csv", "Layer,M,N,K\ntotal,2,3,4\n\" TOTAL \",1,1,1\ntotals,1,1,1\n");
+  const auto outcome = shell("sim net named.csv | cut -d, -f1");
+  EXPECT_EQ(outcome.out, "layer\ntotal (layer)\nTOTAL (layer)\ntotals\ntotal\n");
+  EXPECT_THAT(outcome.err, HasSubstr("only the last row is the total"));
+  EXPECT_EQ(report("net named.csv")["layers"][0]["layer"], "total");
+}
+
+TEST_F(NetworkCommands, RowsThatAreStreamedMakeOrdinaryJson) {
+  for (const std::string job : {"net gemm.csv", "sweep gemm.csv", "sweep gemm.csv --shard 4/5"}) {
+    ASSERT_EQ(run(job + " --out rows.json").status, 0) << job;
+    const std::string text = folder.read("rows.json");
+    EXPECT_EQ(nlohmann::ordered_json::parse(text).dump(2) + "\n", text) << job;
+  }
+}
+
 TEST_F(NetworkCommands, NetAdvisesOnlyWhatIsLeftToTry) {
   EXPECT_THAT(run("net resnet18 --dram-bandwidth 1").err, HasSubstr("DRAM; try more bandwidth\n"));
   EXPECT_THAT(run("net resnet18 --sram-kb 1 --array 8x8 --dram-latency 100").err,

@@ -77,6 +77,25 @@ TEST_F(Limits, AVastMaskOrAddendOfTheWrongSize) {
                   {"$AB --accumulate vast.mtx", "into is 32768x32768 but the product is 2x2"}});
 }
 
+TEST_F(Limits, ARunThatWouldBeRefusedMakesNoOperands) {
+  const std::string vast = "--m 30000 --k 30000 --n 1 ";
+  write_sparse("vast.mtx", 30'000, 30'000);
+  expect_refused({{vast + "--vcd x.vcd", "the trace would take"},
+                  {vast + "--trace-events x.jsonl", "the trace would take"},
+                  {"--a vast.mtx --b vast.mtx --trace", "the trace would take"},
+                  {vast + "--vcd x.vcd --trace-pes 0:0,5:9", "PE"},
+                  {vast + "--vcd none/x.vcd --trace-ticks 0:1", "none/x.vcd"},
+                  {vast + "--mask a.csv", "the mask is 2x2"},
+                  {vast + "--accumulate none.csv", "none.csv"},
+                  {vast + "--complement-mask", "needs a --mask"},
+                  {vast + "--fma", "gives up the array's bits"},
+                  {vast + "--engine opencl --ticks 3", "has no ticks"},
+                  {vast + "--sram-kb 1", "--sram-kb"},
+                  {"compare " + vast + "--sram-kb 1", "--sram-kb"},
+                  {"streams " + vast, "the streams have"},
+                  {"rtl emit " + vast + "--out design", "a test bench takes up to"}});
+}
+
 TEST_F(Limits, FilesThatNeverEndALine) {
   constexpr Index kThreeGibibytes = Index{3} << 30;
   write_padded("line.csv", std::string(5000, '1'), kThreeGibibytes);

@@ -37,6 +37,12 @@ RC_GTEST_PROP(Sweep, TheFrontIsWhatNothingBeats, (Word seed)) {
   }
 }
 
+std::string csv_of(const SweepResult& result) {
+  std::string text;
+  write_csv(result, [&](std::string_view part) { text += part; });
+  return text;
+}
+
 TEST(Sweep, TriesEveryCombinationOnceAndEachEqualsANetworkRun) {
   const SweepResult result = run_sweep(two_layers(), small_space());
   ASSERT_EQ(result.designs.size(), 7U * 3 * 2 * 2);
@@ -51,9 +57,9 @@ TEST(Sweep, TriesEveryCombinationOnceAndEachEqualsANetworkRun) {
 TEST(Sweep, GivesTheSameTableOnAnyNumberOfThreads) {
   SweepOptions options = small_space();
   options.network.machine.threads = 1;
-  const std::string alone = sweep_csv(run_sweep(two_layers(), options));
+  const std::string alone = csv_of(run_sweep(two_layers(), options));
   options.network.machine.threads = 5;
-  EXPECT_EQ(sweep_csv(run_sweep(two_layers(), options)), alone);
+  EXPECT_EQ(csv_of(run_sweep(two_layers(), options)), alone);
 }
 
 TEST(Sweep, ShardsCoverItOnceWhetherTheyCountFromZeroOrOne) {

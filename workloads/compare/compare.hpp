@@ -57,4 +57,11 @@ CompareResult run_compare(const Problem& problem, const CompareOptions& options,
 /// The array for `MatchingArray`, given the device's time.
 MatchingArray find_matching_array(Shape shape, Hardware hardware, double clock_mhz, double seconds);
 
+/// The names of release 0.1.
+using Comparison = CompareResult;
+inline CompareResult compare_backends(const Problem& problem, const CompareOptions& options,
+                                      const Messages& messages = {}) {
+  return run_compare(problem, options, messages);
+}
+
 }  // namespace systolic

@@ -93,6 +93,22 @@ void naming_layer(const Layer& layer, const Action& action) {
   }
 }
 
+/// Visits each layer in turn, and tells of the progress now and then.
+template <class Visit>
+void predict_layers(const std::vector<Layer>& layers, const NetworkOptions& options,
+                    bool finds_bandwidth, const Visit& visit) {
+  if (layers.empty()) throw InputError("the network has no layer");
+  LayerPredictor predictor(options, finds_bandwidth);
+  const Progress& progress = options.machine.progress;
+  for (std::size_t index = 0; index < layers.size(); ++index) {
+    const Layer& layer = layers[index];
+    naming_layer(layer, [&] { visit(layer, predictor.predict(layer)); });
+    // With values, nearly all the work is yet to come.
+    const double share = static_cast<double>(index + 1) / static_cast<double>(layers.size());
+    if (progress) progress(options.values ? 0 : share);
+  }
+}
+
 void run_values(NetworkResult& result, const Messages& messages) {
   NetworkOptions& options = result.options;
   // Chosen once, or a layer of many small groups would crawl on SystemC.
@@ -100,7 +116,12 @@ void run_values(NetworkResult& result, const Messages& messages) {
       resolve_engine(options.machine.engine, options.machine.hardware.array.value(),
                      result.total.counts.ticks.total());
   for (const LayerResult& entry : result.layers) {
-    naming_layer(entry.layer, [&] { check_tensors_fit(entry.layer, options.dtype); });
+    naming_layer(entry.layer, [&] {
+      check_tensors_fit(entry.layer, options.dtype);
+      Machine machine = options.machine;
+      machine.hardware = with_dataflow(machine.hardware, entry.schedule.mode().dataflow);
+      check_machine_takes(machine, entry.layer.shape, {OperatorPair{}, options.dtype});
+    });
   }
   const Messages once = without_repeats(messages);
   const auto all_macs = static_cast<double>(result.total.counts.macs.total);
@@ -177,18 +198,15 @@ std::map<std::string, std::optional<std::string>> NetworkResult::checks() const 
 
 NetworkResult run_network(const std::vector<Layer>& layers, const NetworkOptions& options,
                           const Messages& messages) {
-  if (layers.empty()) throw InputError("the network has no layer");
   NetworkResult result{options};
   Hardware& hardware = result.options.machine.hardware;
   hardware.array = hardware.array.value_or(kDefaultNetworkArray);
-  LayerPredictor predictor(options, /*finds_bandwidth=*/true);
-  for (const Layer& layer : layers) {
-    naming_layer(layer, [&] {
-      const auto& [cost, schedule] = predictor.predict(layer);
-      result.layers.push_back({cost, layer, schedule});
-      add_layer(result.total, cost);
-    });
-  }
+  result.layers.reserve(layers.size());
+  predict_layers(layers, options, /*finds_bandwidth=*/true,
+                 [&](const Layer& layer, const auto& own) {
+                   result.layers.push_back({own.cost, layer, own.schedule});
+                   add_layer(result.total, own.cost);
+                 });
   if (options.values) {
     run_values(result, messages);
   } else if (options.machine.energy.zero_operand_share < 1) {
@@ -199,12 +217,9 @@ NetworkResult run_network(const std::vector<Layer>& layers, const NetworkOptions
 }
 
 NetworkCost predict_network(const std::vector<Layer>& layers, const NetworkOptions& options) {
-  if (layers.empty()) throw InputError("the network has no layer");
-  LayerPredictor predictor(options, /*finds_bandwidth=*/false);
   NetworkCost total;
-  for (const Layer& layer : layers) {
-    naming_layer(layer, [&] { add_layer(total, predictor.predict(layer).cost); });
-  }
+  predict_layers(layers, options, /*finds_bandwidth=*/false,
+                 [&](const Layer&, const auto& own) { add_layer(total, own.cost); });
   return total;
 }
 

@@ -50,13 +50,19 @@ std::optional<Sides> declared_sides(const MatrixFile& file, const OperandFile& o
   return sides;
 }
 
-void check_declared_sizes(const ProblemSource& source, const MatrixFile& a, const MatrixFile& b,
-                          const Semiring& semiring, bool for_product) {
+void vet_sides(const ProblemSource& source, Sides left, Sides right, const Semiring& semiring) {
+  check_sides_multiply(left, right, semiring.dtype());
+  if (source.vet) source.vet({left.first, left.second, right.second}, semiring);
+}
+
+/// Whether the files declare their sizes, and so have been vetted.
+bool vet_declared_sizes(const ProblemSource& source, const MatrixFile& a, const MatrixFile& b,
+                        const Semiring& semiring, bool for_product) {
   const auto left = declared_sides(a, source.a, semiring.dtype(), false);
   const auto right = declared_sides(b, source.b, semiring.dtype(), source.b_vector_is_column);
-  if (!for_product || !left || !right) return;
-  check_sides_multiply(*left, *right, semiring.dtype());
-  if (source.vet) source.vet({left->first, left->second, right->second}, semiring);
+  if (!left || !right) return false;
+  if (for_product) vet_sides(source, *left, *right, semiring);
+  return true;
 }
 
 std::pair<Matrix, Matrix> load_pair(const ProblemSource& source, const Messages& messages,
@@ -77,12 +83,16 @@ std::pair<Matrix, Matrix> load_pair(const ProblemSource& source, const Messages&
           ? DType::kBool
           : promote(a->natural_dtype(infinity_is_whole), b->natural_dtype(infinity_is_whole));
   const Semiring semiring(source.operators, source.dtype.value_or(natural));
-  check_declared_sizes(source, *a, *b, semiring, for_product);
+  const bool is_vetted = vet_declared_sizes(source, *a, *b, semiring, for_product);
   const auto read = [&](MatrixFile& file, const OperandFile& operand, bool vector_is_column) {
     return oriented(read_matrix(file, semiring, messages, vector_is_column), operand);
   };
-  return {for_operand(kForA, [&] { return read(*a, source.a, false); }),
-          for_operand(kForB, [&] { return read(*b, source.b, source.b_vector_is_column); })};
+  Matrix left = for_operand(kForA, [&] { return read(*a, source.a, false); });
+  Matrix right = for_operand(kForB, [&] { return read(*b, source.b, source.b_vector_is_column); });
+  if (for_product && !is_vetted) {
+    vet_sides(source, {left.rows(), left.cols()}, {right.rows(), right.cols()}, semiring);
+  }
+  return {std::move(left), std::move(right)};
 }
 
 }  // namespace
@@ -102,7 +112,9 @@ Matrix load_matrix(const OperandFile& file, const Semiring& semiring, const Mess
   const auto opened = open_matrix_file(InputFile(file.path), file.text);
   const auto sides = declared_sides(*opened, file, semiring.dtype(), false);
   if (sides && vet) vet(*sides);
-  return oriented(read_matrix(*opened, semiring, messages), file);
+  Matrix matrix = oriented(read_matrix(*opened, semiring, messages), file);
+  if (!sides && vet) vet({matrix.rows(), matrix.cols()});
+  return matrix;
 }
 
 std::pair<Matrix, Matrix> load_operands(const ProblemSource& source, const Messages& messages) {

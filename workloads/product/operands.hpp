@@ -25,7 +25,8 @@ struct ProblemSource {
   OperatorPair operators = {};
   std::optional<DType> dtype = std::nullopt;  ///< Without it, the semiring and the files decide.
   bool b_vector_is_column = true;             ///< For a one-dimensional NumPy array.
-  /// `load_problem` calls this before it takes memory for the operands. It may throw, to refuse.
+  /// `load_problem` calls this once, as soon as the sizes are known: for every format that can
+  /// tell them, before it takes memory for the operands. It may throw, to refuse.
   std::function<void(Shape, const Semiring&)> vet = nullptr;
 };
 
@@ -33,8 +34,8 @@ struct ProblemSource {
 std::pair<Matrix, Matrix> load_operands(const ProblemSource& source, const Messages& messages = {});
 Problem load_problem(const ProblemSource& source, const Messages& messages = {});
 
-/// One file in the semiring's operand type, with repeated entries joined by ADD. If the file
-/// declares its size, `vet` may refuse that before any memory is taken.
+/// One file in the semiring's operand type, with repeated entries joined by ADD. `vet` may refuse its
+/// size: if the file declares that, before any memory is taken.
 Matrix load_matrix(const OperandFile& file, const Semiring& semiring, const Messages& messages = {},
                    const std::function<void(Sides)>& vet = nullptr);
 Matrix read_matrix(MatrixFile& file, const Semiring& semiring, const Messages& messages,

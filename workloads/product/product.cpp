@@ -70,13 +70,9 @@ class ProductRun {
     if (on_device && !checks.has_partners() &&
         (machine.hardware.array || !machine.memory.is_ideal())) {
       messages_.note(
-          "opencl gives values and models no array or memory, so those flags are unused");
+          "opencl gives values and models no array or memory, so those settings are unused");
     }
-    if (options_.stop_after_tick || (on_device && options_.traces.any())) {
-      throw InputError(
-          "opencl gives values and has no ticks to stop at or trace; use systemc, fast or rtl");
-    }
-    options_.machine.opencl.context(messages_);
+    check_opencl_takes(options_, messages_);
   }
 
   TermsSummed terms_summed() const {
@@ -149,6 +145,16 @@ void check_machine_takes(const Machine& machine, Shape shape, const Semiring& se
     if (check == Check::kEigen) continue;
     check_engine_takes(kEngineNames.parse(kCheckNames[check]), semiring, schedule.array());
   }
+}
+
+void check_opencl_takes(const ProductOptions& options, const Messages& messages) {
+  const Machine& machine = options.machine;
+  if (!machine.run_options().uses_opencl()) return;
+  if (options.stop_after_tick || (machine.engine == EngineKind::kOpencl && options.traces.any())) {
+    throw InputError(
+        "opencl gives values and has no ticks to stop at or trace; use systemc, fast or rtl");
+  }
+  machine.opencl.context(messages);
 }
 
 ProductResult run_product(const Problem& problem, const ProductOptions& options,

@@ -47,6 +47,9 @@ struct ProductResult {
 /// Throws for most that `run_product` would refuse, so that operands need not be loaded in vain.
 void check_machine_takes(const Machine& machine, Shape shape, const Semiring& semiring);
 
+/// Likewise for OpenCL, if it is used. This opens the device.
+void check_opencl_takes(const ProductOptions& options, const Messages& messages);
+
 /// Runs one product. A check that disagrees is reported in the result, not thrown.
 ///
 ///     auto result = run_product(Problem(a, b), {.machine = {.engine = EngineKind::kRtl}});

@@ -34,10 +34,7 @@ ProductChecks::ProductChecks(const EdgeStreams& streams, const Machine& machine,
       check_engine_takes(partner_for(check, engine), semiring, streams.schedule().array());
     }
   }
-  if (machine.opencl.options.fused && (engine != EngineKind::kOpencl || has_partners())) {
-    throw InputError(
-        "‹fma› gives up the array's bits; use it with ‹engine=opencl›, and ‹check=eigen› or none");
-  }
+  machine.run_options().validate();
 }
 
 std::vector<Lockstep*> ProductChecks::start_locksteps() {

@@ -25,13 +25,25 @@ TraceWindow choose_window(const TraceOptions& options, ArraySize array, Index la
   return window;
 }
 
-void check_size(double bytes, const TraceWindow& window) {
+/// A floor under the estimates, which need the operands' values.
+double least_trace_bytes(const TraceOptions& options, const Schedule& schedule,
+                         const TraceWindow& window) {
+  constexpr double kLeastVcdBytesAStep = 11;
+  constexpr double kLeastEventBytes = 125;
+  const auto [m, k, n] = schedule.shape();
+  const Index busy_ticks = std::min(window.ticks.size(), schedule.folds() * schedule.extent().step);
+  const double steps = static_cast<double>(window.pes.size()) * static_cast<double>(busy_ticks);
+  return (options.vcd ? steps * kLeastVcdBytesAStep : 0) +
+         (options.events ? std::min(steps, static_cast<double>(m * k * n)) * kLeastEventBytes : 0);
+}
+
+void check_size(double bytes, std::string_view how_nearly, const TraceWindow& window) {
   if (bytes <= kLargeTraceBytes) return;
   const auto [rows, cols] = window.pes;
   throw InputError(fmt::format(
-      "the trace would take about {:.1f} GiB; narrow it, as with ‹trace-ticks={}:{}› and "
+      "the trace would take {} {:.1f} GiB; narrow it, as with ‹trace-ticks={}:{}› and "
       "‹trace-pes={}:{},{}:{}›, or insist with ‹force-trace›",
-      bytes / kLargeTraceBytes, window.ticks.begin,
+      how_nearly, bytes / kLargeTraceBytes, window.ticks.begin,
       std::min(window.ticks.begin + 1000, window.ticks.end - 1), rows.begin,
       std::min(rows.begin + 7, rows.end - 1), cols.begin, std::min(cols.begin + 7, cols.end - 1)));
 }
@@ -70,6 +82,20 @@ PeWindow parse_pe_window(std::string_view text) {
   return {parse_inclusive_range(ranges[0].text), parse_inclusive_range(ranges[1].text)};
 }
 
+void check_traces_fit(const TraceOptions& options, const Schedule& schedule, Index last_tick) {
+  if (!options.any() && !options.recording) return;
+  const TraceWindow window = choose_window(options, schedule.array(), last_tick);
+  if (!options.allow_large) {
+    check_size(least_trace_bytes(options, schedule, window), "at least", window);
+  }
+  // A name that exists may be a pipe, which can be opened only once.
+  for (const auto& path : options.paths()) {
+    if (std::error_code unknown; !exists(path, unknown)) OutputFile{path};
+  }
+  // A recording takes only as many PEs as it can hold.
+  if (options.any() || window.pes.size() == 0) check_window(window.pes, schedule.array());
+}
+
 Traces::Traces(const TraceOptions& options, const EdgeStreams& streams, Index last_tick,
                const Messages& messages, const std::shared_ptr<const MemoryModel>& memory) {
   if (!options.any() && !options.recording) return;
@@ -98,7 +124,7 @@ void Traces::add_writers(const TraceOptions& options, const EdgeStreams& streams
       observers_.push_back(std::move(drawing));
     }
   }
-  if (!options.allow_large) check_size(bytes, window_);
+  if (!options.allow_large) check_size(bytes, "about", window_);
   check_window(window_.pes, streams.schedule().array());
   if (options.terminal && !draws_) {
     messages.note("the array is too large to draw here; pick a part, as with ‹trace-pes=0:3,0:3›");

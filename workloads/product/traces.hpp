@@ -38,6 +38,9 @@ Range parse_inclusive_range(std::string_view text);
 /// Reads `R0:R1,C0:C1`.
 PeWindow parse_pe_window(std::string_view text);
 
+/// Throws what `Traces` would, as far as that can be told without the operands.
+void check_traces_fit(const TraceOptions& options, const Schedule& schedule, Index last_tick);
+
 /// The open trace files of one run, and the observers that fill them.
 class Traces {
  public:

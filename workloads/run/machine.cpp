@@ -1,6 +1,5 @@
 #include "workloads/run/machine.hpp"
 
-#include "chip/config/config.hpp"
 #include "chip/config/settings.hpp"
 
 namespace systolic {
@@ -13,10 +12,16 @@ void Machine::set_chip(const Chip& chip) {
   files = chip.files;
 }
 
+void Machine::set_run_options(const RunOptions& run) {
+  engine = run.engine;
+  checks = run.checks;
+  threads = run.threads;
+  progress = run.progress;
+  opencl = run.opencl;
+}
+
 void read_config(const std::filesystem::path& path, Machine& machine, const Messages& messages) {
-  Chip chip = machine;
-  read_config(path, chip, messages);
-  machine.set_chip(chip);
+  apply_setting(machine, "config", path.native(), messages);
 }
 
 void apply_setting(Machine& machine, std::string_view name, std::string_view text,

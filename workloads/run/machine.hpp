@@ -5,12 +5,11 @@
 #include <vector>
 
 #include "chip/chip.hpp"
-#include "workloads/run/engines.hpp"
-#include "workloads/run/opencl_setup.hpp"
+#include "workloads/run/run_options.hpp"
 
 namespace systolic {
 
-/// The accelerator that is modelled, what simulates it, and what checks the simulation.
+/// A `Chip` and its `RunOptions` side by side, as jobs take them.
 struct Machine {
   Hardware hardware = {};
   EngineKind engine = EngineKind::kAuto;
@@ -26,7 +25,9 @@ struct Machine {
   std::vector<std::filesystem::path> files = {};
 
   operator Chip() const { return {hardware, memory, clock_mhz, energy, files}; }
+  RunOptions run_options() const { return {engine, checks, threads, progress, opencl}; }
   void set_chip(const Chip& chip);
+  void set_run_options(const RunOptions& run);
 };
 
 /// As for a `Chip`.

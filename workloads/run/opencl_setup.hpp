@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "base/messages.hpp"
@@ -9,7 +8,8 @@
 
 namespace systolic {
 
-/// A device and how to run products on it. Copies share the device once it is open.
+/// A device and how to run products on it. Copies share what is open, and each thread that uses
+/// them has a context of its own.
 class OpenclSetup {
  public:
   std::string device;  ///< An index or part of a name; empty for the default.
@@ -19,8 +19,10 @@ class OpenclSetup {
   gpu::Context& context(const Messages& messages) const;
 
  private:
-  std::shared_ptr<std::optional<gpu::Context>> opened_ =
-      std::make_shared<std::optional<gpu::Context>>();
+  struct Contexts;
+  static std::shared_ptr<Contexts> no_contexts();
+
+  std::shared_ptr<Contexts> opened_ = no_contexts();
 };
 
 /// What ran on a device, and how long it took.

@@ -15,8 +15,6 @@ enum class Axis : std::uint8_t { kArray, kPes, kDataflow, kSram, kBandwidth, kLa
 constexpr EnumNames<Axis, 6> kAxisNames{
     "setting", {"array", "pes", "dataflow", "sram-kb", "dram-bandwidth", "dram-latency"}};
 
-constexpr std::array<std::string_view, 4> kDataflowChoices{"os", "ws", "is", "best"};
-
 template <class Value>
 void add_once(std::vector<Value>& values, const std::type_identity_t<Value>& value) {
   if (std::ranges::find(values, value) == values.end()) values.push_back(value);
@@ -64,7 +62,8 @@ Shard Shard::parse(std::string_view text) {
 
 std::span<const std::string_view> DesignSpace::setting_names() { return kAxisNames.names; }
 
-void DesignSpace::add(std::string_view setting, std::string_view list) {
+void DesignSpace::add(std::string_view setting, std::string_view list,
+                      std::optional<double> clock_mhz) {
   const Axis axis = kAxisNames.parse(setting);
   std::vector<Cell> cells;
   split_cells(list, ',', cells);
@@ -75,7 +74,7 @@ void DesignSpace::add(std::string_view setting, std::string_view list) {
       case Axis::kPes: add_shapes(arrays, text); break;
       case Axis::kDataflow: add_once(dataflows, parse_dataflow_or_best(text)); break;
       case Axis::kSram: add_once(sram_bytes, parse_scratchpads(text)); break;
-      case Axis::kBandwidth: add_once(dram_bandwidths, parse_bandwidth(text)); break;
+      case Axis::kBandwidth: add_once(dram_bandwidths, parse_bandwidth(text, clock_mhz)); break;
       case Axis::kLatency: add_once(dram_latencies, parse_latency(text)); break;
     }
     // clang-format on

@@ -36,15 +36,18 @@ struct DesignSpace {
   std::vector<std::optional<double>> dram_bandwidths = {};
   std::vector<Index> dram_latencies = {};
 
-  /// The settings that `add` takes: those above, named as their flags, and `pes`.
+  /// The settings that `add` takes: those above, named as a chip's are, and `pes`.
   static std::span<const std::string_view> setting_names();
-  /// Adds a comma list of values. `pes` adds every array with that many PEs, and the three sizes
-  /// of one `sram-kb` are written `A:B:C`.
-  void add(std::string_view setting, std::string_view list);
+  /// Adds a comma list of values. `pes` adds every array with that many PEs, the three sizes of one
+  /// `sram-kb` are written `A:B:C`, and a bandwidth in GB/s needs the clock.
+  void add(std::string_view setting, std::string_view list,
+           std::optional<double> clock_mhz = std::nullopt);
 
   /// Later lists change faster. Throws an InputError beyond `kMaxDesigns`.
   std::vector<Design> designs(const Machine& machine, Shard shard = {}) const;
 };
+
+inline constexpr std::array<std::string_view, 4> kDataflowChoices{"os", "ws", "is", "best"};
 
 /// `os`, `ws` or `is`; empty for `best`.
 std::optional<Dataflow> parse_dataflow_or_best(std::string_view text);

@@ -72,9 +72,11 @@ SweepResult run_sweep(const std::vector<Layer>& layers, const SweepOptions& opti
   const Machine& machine = options.network.machine;
   std::vector<DesignResult> results(designs.size());
   std::atomic<Index> done = 0;
+  NetworkOptions unwatched = options.network;
+  unwatched.machine.progress = nullptr;
   const auto evaluate = [&](Index task, bool on_calling_thread) {
     try {
-      results[task] = evaluate_design(layers, designs[task], options.network);
+      results[task] = evaluate_design(layers, designs[task], unwatched);
     } catch (const ScratchpadTooSmall&) {
       results[task] = {designs[task], {}};
     }
@@ -82,10 +84,8 @@ SweepResult run_sweep(const std::vector<Layer>& layers, const SweepOptions& opti
     if (on_calling_thread && machine.progress) machine.progress(share);
   };
   Stopwatch stopwatch;
-  stopwatch.time([&] {
-    parallel_for(std::ssize(designs), machine.threads > 0 ? machine.threads : available_cores(),
-                 evaluate);
-  });
+  stopwatch.time(
+      [&] { parallel_for(std::ssize(designs), machine.run_options().thread_count(), evaluate); });
   SweepResult result = collect_sweep(layers, options, std::move(results), messages);
   result.seconds = stopwatch.seconds();
   return result;

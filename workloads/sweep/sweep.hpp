@@ -7,6 +7,10 @@
 
 namespace systolic {
 
+/// Checkpoints are keyed on this. Change it when, and only when, a design that could already be
+/// described comes to cost something else. It began as the number of the first release.
+inline constexpr std::string_view kCostModelVersion = "0.1.0";
+
 struct SweepOptions {
   /// The element type, and whatever of the machine the space does not vary. Values are not run.
   NetworkOptions network = {};

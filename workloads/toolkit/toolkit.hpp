@@ -32,4 +32,10 @@ struct ToolkitResult {
 
 ToolkitResult run_toolkit(const ToolkitOptions& job, const Messages& messages = {});
 
+/// The names of release 0.1.
+using ToolkitJob = ToolkitOptions;
+inline ToolkitResult run_toolkit_job(const ToolkitOptions& job, const Messages& messages = {}) {
+  return run_toolkit(job, messages);
+}
+
 }  // namespace systolic

@@ -70,7 +70,7 @@ function drawRoofline({ layers: unsorted, array, memory, ridge_macs_per_byte: ri
 export function rooflineCard(report) {
   const ridge = report.ridge_macs_per_byte;
   const caption = "A mark is a layer, and larger if it takes longer. Both axes are logarithmic. "
-    + (ridge ? `The ridge is at ${rounded(ridge)} MACs a byte.` : "The roof has no slope without --dram-bandwidth.");
+    + (ridge ? `The ridge is at ${rounded(ridge)} MACs a byte.` : "The roof has no slope without ‹dram-bandwidth›.");
   return card({ id: "roofline", title: "Roofline", caption, wide: true }, shapeLegend(LIMITS),
     responsive((width) => drawRoofline(report, width)));
 }

@@ -30,7 +30,7 @@ function runFacts(report) {
 function runNotes({ report, recording, overview }) {
   if (!report.array) {
     return ["OpenCL gives values and has no ticks, so there is no array to watch. "
-      + "Run with --engine systemc, fast or rtl for that."];
+      + "Run with ‹engine=systemc›, fast or rtl for that."];
   }
   if (report.folds === 0) {
     return ["The product is empty, so nothing is clocked. An output that no product reaches is absent (∅), "
@@ -44,7 +44,7 @@ function runNotes({ report, recording, overview }) {
   const pes = rows * cols === report.array.rows * report.array.cols ? ""
     : ` of the PEs in rows ${top}–${top + rows - 1} and columns ${left}–${left + cols - 1}`;
   return [...notes, `This page plays a window of the run: ticks ${grouped(firstTick)}–${grouped(lastTick)}${pes}. `
-    + "The heat maps and “The whole run” cover all of it. --trace-ticks and --trace-pes move the window."];
+    + "The heat maps and “The whole run” cover all of it. ‹trace-ticks› and ‹trace-pes› move the window."];
 }
 
 /**

@@ -1,0 +1,33 @@
+#include <fmt/format.h>
+
+#include "base/setting_names.hpp"
+#include "cli/command_line.hpp"
+
+namespace systolic::cli {
+
+// Handlers run in the order in which their flags were added, so a preset or config comes first
+// wherever it stands on the command line.
+void Command::add(const Settings& settings) {
+  *settings_ = std::move(*settings_) + settings;
+  for (const Setting& row : settings.rows()) {
+    if (!row.group.empty()) group(spell_settings(row.group, as_flag));
+    const std::string name = as_flag(row.name, "");
+    const std::string value_name(row.value_name);
+    const std::string help =
+        std::string(row.help) + (row.choices.empty() ? "" : list_choices(row.choices));
+    const auto apply = [all = settings_, own = row.name](const std::string& text) {
+      all->apply(own, text);
+    };
+    if (row.toggle != nullptr) {
+      flag(value_name.empty() ? name : fmt::format("{},!--no-{}", name, row.name), help,
+           *row.toggle);
+    } else if (value_name.find(' ') != std::string::npos) {
+      two_counts(name, value_name, help,
+                 [apply](Index first, Index last) { apply(fmt::format("{},{}", first, last)); });
+    } else {
+      option(name, value_name, help, apply);
+    }
+  }
+}
+
+}  // namespace systolic::cli
