@@ -38,11 +38,16 @@ void ProductSeries::plan(Shape shape, Index products) {
       resolve_engine(machine_.engine, schedule.array(), schedule.total_ticks() * products);
   // Stalls can make a product too long for SystemC yet, so that choice is left open.
   if (engine == EngineKind::kFast) machine_.engine = engine;
-  const auto terms = static_cast<double>(shape.m * shape.k * shape.n * products);
-  if (!machine_.checks && terms > kDefaultCheckProducts) machine_.checks.emplace();
 }
 
 Matrix ProductSeries::multiply(const Problem& problem, const WriteBack& write_back) {
+  const auto [m, k, n] = problem.shape();
+  terms_ += static_cast<double>(m * k * n);
+  if (!machine_.checks && terms_ > kDefaultCheckProducts) {
+    machine_.checks.emplace();
+    // That the first few products agree says nothing of the job; that one differs does.
+    std::erase_if(totals_.checks, [](const auto& check) { return !check.second; });
+  }
   ProductResult result =
       run_product(problem, {.machine = machine_, .write_back = write_back}, messages_);
   ++totals_.products;

@@ -22,8 +22,8 @@ class ProductSeries {
  public:
   ProductSeries(Machine machine, const Messages& messages);
 
-  /// Before a run of up to `products` products of one shape. The limits up to which SystemC and
-  /// a check are the default then hold for the whole run, and not for each product.
+  /// Before a run of up to `products` products of one shape, so that the limit up to which SystemC
+  /// is the default holds for all of them together.
   void plan(Shape shape, Index products);
 
   /// The result comes back in the operands' type, ready to be the next product's operand.
@@ -39,6 +39,7 @@ class ProductSeries {
   Machine machine_;
   Messages messages_;
   SeriesTotals totals_;
+  double terms_ = 0;  ///< So far; the default check ends where they pass its limit.
 };
 
 }  // namespace systolic
