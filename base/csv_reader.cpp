@@ -16,6 +16,15 @@ bool is_among(std::string_view letters, char letter) {
   return letters.find(letter) != std::string_view::npos;
 }
 
+bool is_digits(std::string_view text) {
+  return starts_as_number(text) && text.find_first_not_of("0123456789.") == std::string_view::npos;
+}
+
+/// A spreadsheet's, in any language, such as #WERT!, or the ##### of a narrow column.
+bool is_error_mark(std::string_view text) {
+  return text.size() > 2 && is_among("!?#", text.back()) && !is_among(text, ' ');
+}
+
 }  // namespace
 
 CsvReader::CsvReader(LineReader& lines, std::string_view remark_marks)
@@ -29,10 +38,13 @@ bool CsvReader::next() {
     // DOS programs end a file with this mark.
     if (line->ends_with('\x1A')) line->remove_suffix(1);
     const std::string_view bare = trim(*line);
-    is_remark_ = !bare.empty() && is_among(remark_marks_, bare.front());
+    // A spreadsheet's error, such as #REF!, opens no remark.
+    is_remark_ = !bare.empty() && is_among(remark_marks_, bare.front()) &&
+                 !strip_comment(bare).starts_with('#');
     row_ = is_remark_ ? bare : *line;
     if (!is_remark_ && is_among(row_, '"')) complete_quoted_cells();
     split(choose_separator());
+    if (!is_remark_ && size() > 2) usual_separator_ = separator_;
     if (!cells_.empty()) return true;
   }
   return false;
@@ -81,7 +93,12 @@ char CsvReader::choose_separator() {
   if (guess_separator(plain.substr(0, plain.find('{'))) == kSpaces) candidates += kSpaces;
   if (candidates.size() == 1) return candidates.front();
 
-  // The one that yields most numbers wins, and then the one that yields most cells.
+  // A note may hold more commas and numbers than the rest of its row.
+  if (usual_separator_ != kSpaces && is_among(candidates, usual_separator_)) {
+    split(usual_separator_);
+    if (std::ranges::count_if(cells_, is_digits, &Cell::text) > 1) return usual_separator_;
+  }
+  // Otherwise the one that yields most numbers wins, and then the one that yields most cells.
   const auto yield = [&](char separator) {
     split(separator);
     drop_remark([](Index column) { return column == 0; });
@@ -103,6 +120,8 @@ void CsvReader::drop_remark(const std::function<bool(Index)>& holds_text) {
     Cell& cell = cells_[column];
     const std::string_view kept = strip_comment(cell.text);
     if (cell.quoted || kept.size() == cell.text.size() || holds_text(column)) continue;
+    if (kept.empty() && (column == 0 || (separator_ != kSpaces && is_error_mark(cell.text))))
+      continue;
     cell.text = trim(kept);
     cells_.resize(column + 1);
   }
@@ -122,8 +141,12 @@ CsvHeader::CsvHeader(const CsvReader& row)
   for (const Cell& cell : row.cells()) headings.push_back(text_of_cell(cell));
 }
 
+bool CsvHeader::is_repeated_by(const CsvReader& row) const {
+  return std::ranges::equal(row.cells(), headings, {}, &Cell::text);
+}
+
 std::string bare_heading(std::string_view text) {
-  std::string bare = normalize_name(text);
+  std::string bare = normalize_name(text.substr(0, text.find_first_of("([", 1)));
   std::erase_if(bare, [](unsigned char letter) { return std::isalnum(letter) == 0; });
   return bare;
 }

@@ -61,6 +61,7 @@ class CsvReader {
   std::string row_;
   std::vector<Cell> cells_;
   char separator_ = ',';
+  char usual_separator_ = kSpaces;  ///< That of the last row of the table.
   bool is_remark_ = false;
   Index line_number_ = 0;
 };
@@ -77,6 +78,7 @@ struct CsvHeader {
   std::string_view operator[](Index column) const {
     return column >= 0 && column < size() ? headings[column] : std::string_view();
   }
+  bool is_repeated_by(const CsvReader& row) const;
   /// R writes a name before each row, and no heading for it.
   void add_corner() { headings.insert(headings.begin(), ""); }
 
@@ -85,7 +87,8 @@ struct CsvHeader {
   bool is_remark = false;
 };
 
-/// The form in which headings are compared: lower case, without spaces or punctuation.
+/// The form in which headings are compared: lower case, without spaces, punctuation or a
+/// unit in brackets.
 std::string bare_heading(std::string_view text);
 /// Whether a label or heading is that of a spreadsheet's sums.
 bool names_a_total(std::string_view text);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "matrix/formats/decimal_marks.hpp"
 #include "matrix/formats/edge_rows.hpp"
 #include "matrix/formats/sparse_entry.hpp"
 #include "matrix/formats/text_layout.hpp"
@@ -24,6 +25,28 @@ std::string no_vertex(std::string_view text) {
          " is not a vertex; names are not read, so an edge list needs numbered vertices: 0, 1, 2 "
          "and so on";
 }
+
+/// Whether a first row that looks like any other holds the numbers of vertices and of edges, as
+/// `n m` or Matrix Market's `n n m` do.
+class FirstRowCounts {
+ public:
+  void add(Element edge, const CsvReader& row) {
+    if (++later_edges_ > 0) {
+      highest_ = std::max({highest_, edge.row, edge.col});
+    } else if (row.size() == 2 || edge.row == edge.col) {
+      vertices_ = edge.row;
+      edges_ = parse_count(row[row.size() - 1]);
+    }
+  }
+
+  bool fit() const { return edges_ == later_edges_ && later_edges_ > 1 && vertices_ >= highest_; }
+
+ private:
+  Index vertices_ = 0;
+  std::optional<Index> edges_;
+  Index later_edges_ = -1;
+  Index highest_ = 0;
+};
 
 class EdgeList final : public MatrixFile {
  public:
@@ -74,12 +97,26 @@ class EdgeList final : public MatrixFile {
                        ": the first row, 0,1,2, is read as an edge; if it numbers the columns, "
                        "say ‹header=yes›");
     }
+    FirstRowCounts counts;
+    bool has_real = false;
+    bool points_may_group = false;
     do {
       edges.check_width();
       const Element edge{vertex_in(edges.from), vertex_in(edges.to)};
       if (const auto weight = edges.weight_text()) visit(edge, *weight, edges.weight + 1);
+      counts.add(edge, row);
+      if (const std::string_view written = row[edges.weight]; !has_real) {
+        has_real = written.find_first_of(".,") != std::string_view::npos;
+        points_may_group = point_may_group(written, row.separator(), options_.decimal_comma);
+      }
       vertices_ = std::max({vertices_, edge.row + 1, edge.col + 1});
     } while (edges.next());
+    if (points_may_group) notes_.push_back(fmt::format("{}: {}", lines_.name(), kPointsNote));
+    if (edges.header.size() == 0 && counts.fit()) {
+      notes_.push_back(lines_.name() +
+                       ": the first row is read as an edge, though it could count the vertices and "
+                       "the edges; if it does, say ‹header=yes›");
+    }
     if (edges.headings > 0) {
       notes_.push_back(fmt::format(
           "{}: skipped {}; edges go from column {} to column {}, {}", lines_.name(),
@@ -112,7 +149,7 @@ EdgeListLikeness resembles_edge_list(LineReader& lines, const TextOptions& optio
     if (edges.has_named_ends || edges.has_edge_data()) return EdgeListLikeness::kYes;
     const Index width = row.size() - edges.first_column;
     if (widths.empty()) {
-      if (width < 2 || width > 3) return EdgeListLikeness::kNo;
+      if (width > 3) return EdgeListLikeness::kNo;
       // Named vertices, which the edge list's reader will say that it cannot take.
       if (is_word(edges.from) && is_word(edges.to)) return EdgeListLikeness::kYes;
       if (classify_number(row[edges.from]) == NumberKind::kNotANumber) return EdgeListLikeness::kNo;

@@ -4,9 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <vector>
 
+#include "base/error.hpp"
+#include "matrix/formats/decimal_marks.hpp"
 #include "matrix/formats/text_layout.hpp"
 
 namespace systolic {
@@ -33,6 +36,12 @@ EdgeRole role_of(std::string_view heading, bool plainly = false) {
   if (!plainly && is_one_of({"u", "origin", "start", "node1"})) return EdgeRole::kFrom;
   if (!plainly && is_one_of({"v", "end", "node2"})) return EdgeRole::kTo;
   return EdgeRole::kUnknown;
+}
+
+/// Not surely the weight, but surely no vertex.
+bool names_a_measure(std::string_view heading) {
+  constexpr std::array kWords{"w", "cost", "length", "distance", "dist", "capacity", "value"};
+  return std::ranges::count(kWords, bare_heading(heading)) > 0;
 }
 
 /// A plain heading wins.
@@ -81,7 +90,8 @@ bool EdgeRows::next() {
       continue;
     }
     settle_cells();
-    if (row.size() == 0 || (first_line_ == 0 && skip_heading())) continue;
+    if (row.size() == 0 || (has_named_ends && header.is_repeated_by(row))) continue;
+    if (first_line_ == 0 && skip_heading()) continue;
     if (first_line_ == 0) place_columns();
     return true;
   }
@@ -106,6 +116,9 @@ void EdgeRows::settle_cells() {
 bool EdgeRows::skip_heading() {
   const bool has_corner = row.size() > 1 && row[0].empty();
   const bool is_words = is_heading(row.cells(), row.separator());
+  // Words that line up under source and target are named vertices.
+  if (has_named_ends && row.size() == header.size() && row.separator() == header.separator)
+    return false;
   if (!is_words && !header_is_due_ && !(has_corner && headings == 0)) return false;
   header_is_due_ = header_is_due_ && is_words && row.size() == 1;
   ++headings;
@@ -142,6 +155,7 @@ void EdgeRows::place_columns() {
       header.headings.begin();
   if (chosen < header.size()) weight = chosen;
   if (!is_headed) {
+    if (weight == kNoColumn && names_a_measure(header[first_column])) weight = first_column;
     from = first_column + (weight == first_column ? 1 : 0);
     to = from + (weight == from + 1 ? 2 : 1);
   }
@@ -186,10 +200,12 @@ void EdgeRows::check_width() const {
   if (row.size() == width_ || (row.size() < width_ && may_be_short && row.size() > 1)) return;
   const std::string fields = fmt::format("{} field{}", row.size(), row.size() == 1 ? "" : "s");
   if (row.line_number() == first_line_ || !has_ends) {
-    row.fail(kNoColumn,
-             fmt::format(R"(an edge is "u v" or "u v weight", but the line {} has {}; further )"
-                         "columns need a header that names source and target",
-                         quote(row.text()), fields));
+    row.fail(
+        kNoColumn,
+        fmt::format(
+            R"(an edge is "u v" or "u v weight", but the line {} has {}; remove )"
+            "a line that is no edge, or give further columns a header that names source and target",
+            quote(row.text()), fields));
   }
   row.fail(kNoColumn,
            fmt::format("this line has {}, and line {} has {}; remove any line of counts, "
@@ -230,20 +246,11 @@ std::optional<std::string> EdgeRows::weight_text() const {
   }
   if (text.empty()) text = options_.empty_cell.value_or("1");
   if (text == "absent" && options_.empty_cell == text) return std::nullopt;
-  if (const std::size_t comma = text.find(','); comma != std::string::npos) {
-    const bool may_group_thousands = row.separator() != ';' && text.size() - comma == 4;
-    if (!options_.decimal_comma && may_group_thousands) {
-      row.fail(weight, fmt::format("in {} the comma may stand for decimals or for thousands; say "
-                                   "‹decimal=comma› or ‹decimal=point›",
-                                   quote(text)));
-    }
-    if (options_.decimal_comma.value_or(true)) {
-      text[comma] = '.';
-    } else if (comma + 4 == std::min(text.find_first_of(".,", comma + 1), text.size())) {
-      std::erase(text, ',');
-    }
+  try {
+    return with_decimal_point(text, row.separator(), options_.decimal_comma);
+  } catch (const InputError& error) {
+    row.fail(weight, error.what());
   }
-  return text;
 }
 
 }  // namespace systolic

@@ -117,7 +117,9 @@ class MatrixMarketFile final : public MatrixFile {
     const std::string banner = read_banner(lines_);
     split_cells(banner, kSpaces, cells_);
     if (!is_banner(banner) || cells_.size() != 5 || cells_[1].text != "matrix") {
-      lines_.fail(0, "expected a banner like \"%%MatrixMarket matrix coordinate real general\"");
+      lines_.fail(0,
+                  "expected a banner like \"%%MatrixMarket matrix coordinate real general\", in "
+                  "words parted by plain spaces");
     }
     if (cells_[3].text == "complex") {
       lines_.fail(4, "complex matrices are not supported; save the real part or the magnitudes");

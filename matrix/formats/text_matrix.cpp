@@ -6,24 +6,14 @@
 #include <algorithm>
 
 #include "base/csv_reader.hpp"
+#include "base/error.hpp"
+#include "matrix/formats/decimal_marks.hpp"
 #include "matrix/formats/plain_row.hpp"
 #include "matrix/formats/text_layout.hpp"
 #include "matrix/number_format.hpp"
 
 namespace systolic {
 namespace {
-
-/// Whether `mark` splits the digits before any decimal mark into thousands, as in 12,345,678.
-bool groups_thousands(std::string_view text, char mark) {
-  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
-  text = text.substr(0, text.find(mark == ',' ? '.' : ','));
-  if (text.size() < 5 || text.size() % 4 == 0 || text.front() == '0') return false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool is_digit = text[at] >= '0' && text[at] <= '9';
-    if ((text.size() - at) % 4 == 0 ? text[at] != mark : !is_digit) return false;
-  }
-  return true;
-}
 
 class TextMatrix final : public MatrixFile {
  public:
@@ -72,9 +62,7 @@ class TextMatrix final : public MatrixFile {
     if (layout_.may_have_header)
       notes.emplace_back(
           "the first row is read as data; if it numbers the columns, say ‹header=yes›");
-    if (point_may_group_)
-      notes.emplace_back(
-          "points are read as decimal marks; if they group thousands, say ‹decimal=comma›");
+    if (point_may_group_) notes.emplace_back(kPointsNote);
     for (const auto& [line, name] :
          {std::pair("row", total_label_), std::pair("column", layout_.total_heading)}) {
       if (name.empty()) continue;
@@ -134,8 +122,9 @@ class TextMatrix final : public MatrixFile {
       // The first row sets the width, so its fault must not come out as a shape that does not fit.
       if (rows_ == 1 && kind == NumberKind::kNotANumber && !is_absent(col))
         refuse_cell({0, col}, {});
-      if (!kinds_.has_real() && layout_.separator == ';' && !options_.decimal_comma) {
-        point_may_group_ = groups_thousands(cells_[col].text, '.');
+      if (!kinds_.has_real()) {
+        point_may_group_ =
+            point_may_group(cells_[col].text, layout_.separator, options_.decimal_comma);
       }
       kinds_.add(kind);
       if (kind == NumberKind::kReal && cells_[col].text.find(',') != std::string_view::npos) {
@@ -159,29 +148,14 @@ class TextMatrix final : public MatrixFile {
     if (text.empty()) return options_.empty_cell ? std::string_view(*options_.empty_cell) : text;
     const bool may_have_comma = cells_[col].quoted || layout_.separator != ',';
     const bool has_comma = may_have_comma && text.find(',') != std::string_view::npos;
-    const bool comma_is_decimal = options_.decimal_comma.value_or(has_comma || has_decimal_comma_);
-    if (!has_comma && !comma_is_decimal) return text;
-
-    const char thousands = comma_is_decimal ? '.' : ',';
-    const bool has_thousands = text.find(thousands) != std::string_view::npos;
-    if (!options_.decimal_comma) {
-      const bool may_be_thousands = layout_.separator != ';' && groups_thousands(text, ',');
-      if (has_thousands || may_be_thousands) refuse_ambiguous_marks(col);
-    } else if (has_thousands && !groups_thousands(text, thousands)) {
-      lines_.fail(column_of(col), fmt::format("{} is not a number under ‹decimal={}›", quote(text),
-                                              comma_is_decimal ? "comma" : "point"));
+    if (!has_comma && !options_.decimal_comma.value_or(has_decimal_comma_)) return text;
+    try {
+      scratch_ =
+          with_decimal_point(text, layout_.separator, options_.decimal_comma, has_decimal_comma_);
+    } catch (const InputError& error) {
+      lines_.fail(column_of(col), error.what());
     }
-    scratch_ = text;
-    std::erase(scratch_, thousands);
-    std::ranges::replace(scratch_, ',', '.');
     return scratch_;
-  }
-
-  [[noreturn]] void refuse_ambiguous_marks(Index col) const {
-    lines_.fail(column_of(col),
-                fmt::format("in {} a mark may stand for decimals or for thousands; say "
-                            "‹decimal=comma› or ‹decimal=point›",
-                            quote(cells_[col].text)));
   }
 
   bool is_absent(Index col) const {

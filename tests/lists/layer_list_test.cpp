@@ -50,7 +50,7 @@ TEST_F(LayerLists, AGemmIsReadHoweverItIsSaved) {
         "g 2 3 4", "g\t2\t3\t4\t", "\xEF\xBB\xBFLayer;M;N;K/g;2;3;4",
         "Layer,M,N,K/ g ,\u00A02, 3.0 ,\"4\"",
         "My net, 2024//Layer,M,N,K/,,,/Block one,/g,2,3,4,#first/# old,1,1,1/Layer,M,N,K",
-        "Layer,M,N,K/g,2,3,4 # a; b; c; d; e; f", "Net v 2/name rows cols inner/g 2 3 4",
+        "Layer,M,N,K/g,2,3,4 # a; b; c; d; e; f", "Net v 2/name m n k/g 2 3 4",
         "Layer,M,N,K,Sparsity/g,2,3,4,1:1"}) {
     EXPECT_EQ(shapes(text), "g:2,4,3*1") << text;
     EXPECT_EQ(said, "") << text;
@@ -79,11 +79,13 @@ TEST_F(LayerLists, SizesGoByTheirHeadings) {
   for (const char* text :
        {"Layer,M,K,N/g,2,3,4", "K;N;layer;M/3;4;g;2", "M,K,N,name/2,3,4,g", "# name,M,K,N/g,2,3,4",
         "Layer name M K N/g 2 3 4", "# M K N/g 2 3 4", "M,K,N/g,2,3,4", ",layer,M,K,N/0,g,2,3,4",
+        "Layer,M (rows),K [inner],N (cols)/g,2,3,4", "layer,dim_m,dim_k,dim_n/g,2,3,4",
         "layer,type,note,size,M,K,N/g,fc,a,big,2,3,4",
         "\"layer\" \"M\" \"K\" \"N\"/\"1\" \"g\" 2 3 4", "A, b, c, d/Layer,M,K,N/g,2,3,4"}) {
     EXPECT_EQ(shapes(text), "g:2,3,4*1") << text;
   }
   EXPECT_EQ(shapes("layer,rows,K,N/g,2,3,4"), "g:2,3,4*1");
+  EXPECT_THAT(said, HasSubstr("taking 'rows' for M"));
   EXPECT_EQ(shapes("M,K,N/2,3,4/5,6,7"), "layer0:2,3,4*1 layer1:5,6,7*1");
   EXPECT_EQ(shapes("M K N/2 3 4"), "layer0:2,3,4*1");
   EXPECT_EQ(shapes("layer,batch,M,N,K/g,5,2,3,4"), "g:10,4,3*1");
@@ -97,6 +99,28 @@ TEST_F(LayerLists, SizesGoByTheirHeadings) {
   EXPECT_THAT(said, HasSubstr("column 2 is headed 'width'"));
   EXPECT_THAT(shapes("name,H,W,C,K,R,S,stride/c,9,9,2,5,3,3,1"),
               HasSubstr("names the filter's height, and its usual column is headed 'C'"));
+}
+
+TEST_F(LayerLists, PastedListsKeepTheirOwnHeadings) {
+  for (const char* text :
+       {"layer,M,K,N/g,2,3,4/layer,M,N,K/h,2,4,3", "# layer,M,K,N/g,2,3,4/# layer,M,N,K/h,2,4,3",
+        "g,2,4,3/layer M K N/h 2 3 4", "# layer,M,K,N/g,2,3,4/Layer two follows/h,2,3,4",
+        "layer,M,K,N/g,2,3,4/# layer,M,N,K/h,2,3,4"}) {
+    EXPECT_EQ(shapes(text), "g:2,3,4*1 h:2,3,4*1") << text;
+  }
+  EXPECT_EQ(shapes(conv + "/c,1,1,1,1,2,3,1/layer,M,K,N/g,2,3,4"), "c:1,2,3*1 g:2,3,4*1");
+  EXPECT_THAT(shapes("layer,M,N,K/g,1,1,1/fc,M,K,N"), HasSubstr("line 3, column 2: M is 'M'"));
+}
+
+TEST_F(LayerLists, NoLayerIsLostOrShiftedInSilence) {
+  EXPECT_THAT(shapes("M,N,K,name/1,1,1,a/#REF!,1,1,b"),
+              HasSubstr("line 3, column 1: M is '#REF!'"));
+  EXPECT_EQ(shapes("g,1,1,1/#FC,1,2,3/#REF!,2,2,2"), "g:1,1,1*1 #REF!:2,2,2*1");
+  EXPECT_THAT(shapes("name,M,N,K,batch/g,1,1,1,#WERT!"), HasSubstr("batch is '#WERT!'"));
+  EXPECT_THAT(shapes("a 1 2 3/Block 2/b 1 2"), HasSubstr("line 3, column 4: K is missing"));
+  EXPECT_EQ(shapes("name;M;N;K;note;batch/c;2;3;4;1,2,3,4,5,6,7;2"), "c:4,4,3*1");
+  shapes("layer,note,M,N,K/a,x,1,1,1/b,x,1,024,2,2");
+  EXPECT_THAT(said, HasSubstr("line 3: the row has 6 cells under 5 headings"));
 }
 
 TEST_F(LayerLists, ScalesimGoesByPosition) {

@@ -177,12 +177,15 @@ TEST_F(Graphs, ReadsEdgeListsAsSaved) {
 }
 
 TEST_F(Graphs, WeightsAreFoundByTheirHeadings) {
-  for (const char* file : {"from,to,cost/0,1,2/1,2,3", "weight,v,u/2,1,0/3,2,1/9,2,0/9,0,2",
-                           "# target source weight/1 0 2/2 1 3",
-                           "source,target,note,weight/0,1,see #4,2/1,2,\"a,/\"\"b\"\"\",3 # late",
-                           "Source ID\tTarget ID\tRoad name\tWeight/0\t1\t\t2/1\t2\tHigh St\t3",
-                           "0 1 {'weight': 2}/1 2 {'color': 'red', 'weight': np.float64(3.0)}",
-                           "0\t1\t2,0/1\t2\t3", "from,to/0,1,2/1,2,3"}) {
+  for (const char* file :
+       {"from,to,cost/0,1,2/1,2,3", "weight,v,u/2,1,0/3,2,1/9,2,0/9,0,2",
+        "# target source weight/1 0 2/2 1 3",
+        "source,target,note,weight/0,1,see #4,2/1,2,\"a,/\"\"b\"\"\",3 # late",
+        "Source ID\tTarget ID\tRoad name\tWeight/0\t1\t\t2/1\t2\tHigh St\t3",
+        "0 1 {'weight': 2}/1 2 {'color': 'red', 'weight': np.float64(3.0)}", "0\t1\t2,0/1\t2\t3",
+        "from,to/0,1,2/1,2,3", "source,target,Weight (km),lanes/0,1,2,9/1,2,3,9",
+        "cost,a,b/2,0,1/3,1,2", "from,to,cost/0,1,2/from,to,cost/1,2,3",
+        "Roads from A to B/src;dst;note;weight/0;1;1,2,3,4,5;2/1;2;;3"}) {
     EXPECT_EQ(answer(file, {kSssp, {}, 0}), "0/2/5") << file;
   }
   const auto weighed_by = [](const char* name) {
@@ -216,9 +219,35 @@ TEST_F(Graphs, NoWeightOrEdgeIsMadeUp) {
               HasSubstr("line 2: this line has 3 fields, and line 1 has 2"));
   EXPECT_THAT(answer("0 1 5/1 2/2 3 5", {kApsp, {}}),
               HasSubstr("line 2: this line has 2 fields, and line 1 has 3"));
-  for (const char* file : {"a b 1/b c 2", "a,b,1/b,c,2", "a b/b c", "source,target/a,b"}) {
+  for (const char* file :
+       {"a b 1/b c 2", "a,b,1/b,c,2", "a b/b c", "source,target/a,b", "source,target/a,b/0,1"}) {
     EXPECT_THAT(answer(file, {kScc, {}}), HasSubstr("names are not read")) << file;
   }
+}
+
+TEST_F(Graphs, ALineOfCountsOrASpreadsheetErrorIsNamed) {
+  for (const char* file : {"4 3/1 2/2 3/3 4", "4 4 3/1 2 5/2 3 5/3 4 5"}) {
+    said.clear();
+    EXPECT_EQ(answer(file, {kBfs, {.path = "", .text = {.header = true}}, 4}), "inf/inf/inf/inf/0");
+    EXPECT_THAT(said, testing::Not(HasSubstr("could count")));
+    run(file, {kScc, {}});
+    EXPECT_THAT(said, HasSubstr("could count the vertices and the edges")) << file;
+  }
+  EXPECT_THAT(answer("4/0 1/1 2/2 3", {kScc, {}}), HasSubstr("line 1: an edge is"));
+  EXPECT_THAT(answer("from,to/0,1/#WERT!,2", {kScc, {}}), HasSubstr("'#WERT!' is not a vertex"));
+}
+
+TEST_F(Graphs, WeightsHaveDecimalMarksAsMatricesDo) {
+  const auto with_comma = [](bool comma) {
+    return GraphOptions{kSssp, {.path = "", .text = {.decimal_comma = comma}}, 0};
+  };
+  EXPECT_EQ(answer("0;1;1.200,25", with_comma(true)), "0/1200.25");
+  EXPECT_EQ(answer("0,1,\"1,200.25\"", with_comma(false)), "0/1200.25");
+  EXPECT_THAT(answer("0;1;1.200,25", {kSssp, {}, 0}), HasSubstr("column 3: in '1.200,25' a mark"));
+  EXPECT_EQ(answer("0;1;1.200", with_comma(true)), "0/1200");
+  EXPECT_EQ(said, "");
+  EXPECT_EQ(answer("0;1;1.200", {kSssp, {}, 0}), "0/1.2");
+  EXPECT_THAT(said, HasSubstr("if they group thousands"));
 }
 
 TEST_F(Graphs, RoundingLosesNoRouteAndMakesNoNegativeCycle) {
@@ -249,9 +278,11 @@ TEST_F(Graphs, DefaultsGoByTheWholeJob) {
   const SeriesTotals middling = totals(kBfs, 99, 0);
   EXPECT_EQ(middling.engines, std::set{EngineKind::kFast});
   EXPECT_FALSE(middling.checks.empty());
-  EXPECT_TRUE(totals(kSssp, 499, 0).checks.empty());
-  EXPECT_TRUE(totals(kClosure, 299, std::nullopt).checks.empty());
-  const SeriesTotals asked = totals(kSssp, 499, 0, {.checks = std::vector{Check::kEigen}});
+  EXPECT_FALSE(totals(kSssp, 499, 0).checks.empty());
+  // One squaring is below the limit, and its two are above it.
+  EXPECT_TRUE(totals(kClosure, 399, std::nullopt).checks.empty());
+  const SeriesTotals asked =
+      totals(kClosure, 399, std::nullopt, {.checks = std::vector{Check::kEigen}});
   EXPECT_TRUE(asked.checks.contains(Check::kEigen));
   EXPECT_EQ(totals(kBfs, 99, 0, {.engine = EngineKind::kSystemc}).engines,
             std::set{EngineKind::kSystemc});

@@ -150,6 +150,14 @@ void LayerColumns::note_ignored_cells() {
     messages_.warn(row_.placed(fmt::format(
         "this has the sizes of a convolution, but the list is read as GEMMs: {}", kGemmRowForm)));
   }
+  const Index headed = headings_.header.size();
+  if (headed > 0 && ignored.back() >= headed && starts_as_number(row_[ignored.back()]) &&
+      is_first("shift")) {
+    messages_.warn(row_.placed(fmt::format(
+        "the row has {} cells under {} headings; if a name, a note or a number has a separator in "
+        "it, the cells after it are misread, so quote it or remove the separator",
+        row_.size(), headed)));
+  }
   if (!is_first("columns")) return;
   std::vector<std::string> names;
   for (const Index column : ignored) {

@@ -1,6 +1,7 @@
 #include "workloads/network/list/layer_headings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -26,9 +27,9 @@ std::optional<LayerField> field_headed(std::string_view heading) {
         {kChannels, "channels channel c numchannels inchannels inputchannels cin"},
         {kFilters, "filters numfilter numfilters outchannels outputchannels cout"},
         {kStride, "stride strides strideh strideheight"},
-        {kM, "m"},
-        {kN, "n"},
-        {kK, "k"},
+        {kM, "m dimm mdim sizem msize gemmm"},
+        {kN, "n dimn ndim sizen nsize gemmn"},
+        {kK, "k dimk kdim sizek ksize gemmk"},
         {kGroups, "groups group"},
         {kBatch, "batch batchsize"},
         {kPadding, "padding pad"},
@@ -60,6 +61,10 @@ Index column_headed(const CsvHeader& header, LayerField field) {
 Index count_headed(const CsvHeader& header, std::span<const LayerField> fields) {
   return std::ranges::count_if(
       fields, [&](LayerField field) { return column_headed(header, field) != kNoColumn; });
+}
+
+bool names_sizes(const CsvHeader& header) {
+  return count_headed(header, kGemmSizes) == 3 || count_headed(header, kConvolutionSizes) > 3;
 }
 
 /// Makes the header's columns those of the rows.
@@ -153,6 +158,7 @@ LayerHeadings::LayerHeadings(const CsvReader& first_layer, CsvHeader listed,
   }
 
   // A size under a heading that we do not know, or under none, is where SCALE-Sim has it.
+  std::vector<std::string> guesses;
   for (Index position = 1; position <= std::ssize(sizes); ++position) {
     const LayerField size = sizes[position - 1];
     if (place[size] != kNoColumn) continue;
@@ -165,7 +171,15 @@ LayerHeadings::LayerHeadings(const CsvReader& first_layer, CsvHeader listed,
     }
     place[size] = position;
     const LayerField headed = field_headed(header[position]).value_or(size);
-    if (headed != size && std::ranges::count(sizes, headed) > 0) warn_of(position);
+    if (headed != size && std::ranges::count(sizes, headed) > 0) {
+      warn_of(position);
+    } else if (is_filled(header[position])) {
+      guesses.push_back(fmt::format("{} for {}", quote(header[position]), kLayerFieldNames[size]));
+    }
+  }
+  if (!guesses.empty()) {
+    messages.note(first_layer.placed(
+        fmt::format("unknown headings go by position: taking {}", fmt::join(guesses, ", "))));
   }
   if (options.by_position && !is_gemm && header[8].empty() && place[kStrideW] == kNoColumn) {
     place[kStrideW] = 8;
@@ -180,9 +194,12 @@ std::string_view LayerHeadings::row_form() const {
 
 bool names_columns(const CsvHeader& header) {
   const auto is_option = [](std::string_view heading) { return field_headed(heading) >= kGroups; };
-  return count_headed(header, kGemmSizes) == 3 || count_headed(header, kConvolutionSizes) > 3 ||
-         count_cells(header, 4, header.size(), is_option) > 0 ||
+  return names_sizes(header) || count_cells(header, 4, header.size(), is_option) > 0 ||
          (header.separator == kSpaces && !header.is_remark && field_headed(header[0]) == kName);
+}
+
+bool restarts_list(const CsvHeader& header) {
+  return names_sizes(header) && (header[0].empty() || field_headed(header[0]));
 }
 
 bool is_free_text(const CsvHeader& header, Index column) {

@@ -57,6 +57,8 @@ struct LayerHeadings {
 
 /// Whether the headings are ours, so that even a remark or a line of words is a header.
 bool names_columns(const CsvHeader& header);
+/// Whether they are so plainly ours that they are no title, and no layer with letters for sizes.
+bool restarts_list(const CsvHeader& header);
 /// Whether a column so headed holds a name or a user's notes, and no number that is read.
 bool is_free_text(const CsvHeader& header, Index column);
 

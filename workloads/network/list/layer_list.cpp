@@ -23,7 +23,7 @@ class LayerListReader {
       }
       if (row_.is_remark()) {
         take_remark();
-      } else if (is_layer()) {
+      } else if (!is_commented_out() && is_layer()) {
         take_layer();
       }
     }
@@ -46,15 +46,22 @@ class LayerListReader {
                                  "use a newer systolic-sim",
                                  quote(rest), kLayerListVersion));
     }
-    if (!columns_ && !has_header_) consider_as_header();
+    if (!has_header_ && (!columns_ || header_.size() > 0)) take_header();
   }
 
-  void consider_as_header() {
-    if (CsvHeader header(row_); names_columns(header)) header_ = std::move(header);
+  /// To the reader, `#FC,1,2,3` could start with a spreadsheet's error in some language.
+  bool is_commented_out() const {
+    return trim(row_.text()).starts_with('#') &&
+           row_[0].find_first_of("!?/") == std::string_view::npos;
   }
 
-  bool repeats_header() const {
-    return std::ranges::equal(row_.cells(), header_.headings, {}, &Cell::text);
+  /// Lists are pasted together, each with its own order of columns, so a header may come late.
+  bool take_header() {
+    CsvHeader header(row_);
+    if (!(columns_ || has_header_ ? restarts_list(header) : names_columns(header))) return false;
+    if (header.headings != header_.headings) columns_.reset();
+    header_ = std::move(header);
+    return true;
   }
 
   /// Anything that may have been meant as a layer is one, so that none is dropped in silence.
@@ -67,18 +74,19 @@ class LayerListReader {
     });
     if (row_.size() <= 1) return false;
     const Index numbers = count_cells(row_, 1, row_.size(), starts_as_number);
-    // Spaces also part the words of a title.
-    if (by_spaces && numbers < (starts_as_number(row_[0]) && !header_[0].empty() ? 2 : 3)) {
-      if (numbers == 0 && !columns_ && !has_header_) consider_as_header();
+    // Spaces also part the words of a title, but a name and two sizes are a layer cut short.
+    const bool may_be_short = row_.size() <= 3 && (columns_ || header_.size() > 0);
+    if (by_spaces && numbers < (may_be_short ? 2 : 3)) {
+      if (numbers == 0) take_header();
       return false;
     }
-    if (columns_) return !repeats_header();
-    const bool is_header = numbers == 0 && names_columns(CsvHeader(row_));
-    if (has_header_ && !is_header) return !repeats_header();
-    if (!is_header && header_.size() > 0 && numbers + (starts_as_number(row_[0]) ? 1 : 0) >= 3) {
-      return true;
+    if (numbers == 0 && take_header()) {
+      has_header_ = true;
+      return false;
     }
-    if (!is_header && count_cells(row_, 1, row_.size(), is_filled) < 3) {
+    if (columns_ || has_header_) return !header_.is_repeated_by(row_);
+    if (header_.size() > 0 && numbers + (starts_as_number(row_[0]) ? 1 : 0) >= 3) return true;
+    if (count_cells(row_, 1, row_.size(), is_filled) < 3) {
       if (numbers > 0 && doubtful_line_ == 0) doubtful_line_ = row_.line_number();
       return false;
     }
