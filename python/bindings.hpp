@@ -6,6 +6,7 @@
 
 namespace systolic::python {
 
+void define_threads(nanobind::module_& module);
 void define_product(nanobind::module_& module);
 void define_simulator(nanobind::module_& module);
 void define_graph(nanobind::module_& module);

@@ -2,33 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
+#include "base/setting_names.hpp"
 
 namespace systolic::python {
 namespace {
 
 nb::list to_list(const std::vector<std::string>& texts) {
   nb::list list;
-  for (const std::string& text : texts) list.append(to_str(text));
+  for (const std::string& text : texts) list.append(to_str(spelled(text)));
   return list;
 }
 
 }  // namespace
-
-void check_signals() {
-  const nb::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-}
-
-Progress interruptible() {
-  using Clock = std::chrono::steady_clock;
-  // Copies share the time, or a series of short products would never reach it.
-  return [last = std::make_shared<Clock::time_point>(Clock::now())](double /*share*/) {
-    if (Clock::now() - *last < std::chrono::milliseconds(50)) return;
-    check_signals();
-    *last = Clock::now();
-  };
-}
 
 nb::str to_str(std::string_view text) {
   PyObject* const decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");

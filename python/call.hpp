@@ -5,26 +5,27 @@
 #include <string>
 #include <vector>
 
+#include "python/threads.hpp"
 #include "workloads/product/product.hpp"
 
 namespace systolic::python {
 
 namespace nb = nanobind;
 
-/// Runs `work` while other Python threads go on. It must touch no Python object.
-template <class Work>
-auto without_gil(const Work& work) {
-  const nb::gil_scoped_release released;
-  return work();
-}
-
-/// Runs Python's signal handlers, and throws what they raise. Needs no GIL.
-void check_signals();
-/// A progress callback that lets Ctrl-C through some twenty times a second.
-Progress interruptible();
-
 /// Bytes that are not UTF-8, as from a file's name, become U+FFFD.
 nb::str to_str(std::string_view text);
+
+/// The JSON report of a result that may have very many rows.
+template <class Result>
+nb::str long_report(const Result& result) {
+  std::string text;
+  const auto append = [&, poll = interruptible()](std::string_view part) {
+    poll(0);
+    text += part;
+  };
+  without_gil([&] { write_json_report(result, append); });
+  return to_str(text);
+}
 
 /// Keeps a workload's remarks until Python can be told of them.
 class Remarks {

@@ -4,6 +4,7 @@
 #include <nanobind/stl/string.h>
 
 #include "base/error.hpp"
+#include "base/setting_names.hpp"
 #include "python/bindings.hpp"
 #include "python/call.hpp"
 #include "workloads/network/list/layer_list.hpp"
@@ -55,9 +56,11 @@ nb::tuple fields_of(const Layer& layer) {
 
 nb::dict load_layers(const nb::bytes& name_or_path) {
   const std::string name(name_or_path.c_str(), name_or_path.size());
+  keep_as_typed({name});
   Remarks remarks;
   nb::list fields;
   for (const Layer& layer : without_gil([&] { return load_network(name, remarks.messages()); })) {
+    take_breath(fields.size());
     fields.append(fields_of(layer));
   }
   nb::dict outcome = remarks.outcome();
@@ -69,7 +72,10 @@ nb::dict load_layers(const nb::bytes& name_or_path) {
 
 std::vector<Layer> to_layers(nb::handle layers) {
   std::vector<Layer> list;
-  for (const nb::handle layer : layers) list.push_back(to_layer(layer));
+  for (const nb::handle layer : layers) {
+    take_breath(list.size());
+    list.push_back(to_layer(layer));
+  }
   return list;
 }
 

@@ -1,6 +1,3 @@
-#include <fmt/format.h>
-
-#include "base/error.hpp"
 #include "python/bindings.hpp"
 #include "python/call.hpp"
 #include "python/layers.hpp"
@@ -8,47 +5,24 @@
 #include "report/json_report.hpp"
 #include "report/network_summary.hpp"
 #include "report/page/page.hpp"
-#include "report/summary.hpp"
+#include "workloads/network/settings.hpp"
 
 namespace systolic::python {
 namespace {
 
-NetworkOptions read_network_options(Settings settings, const Messages& messages) {
-  NetworkOptions options;
-  Machine& machine = options.machine;
-  const auto choose_dataflow = [&](const std::string& text) {
-    const auto dataflow = parse_dataflow_or_best(text);
-    options.best_dataflow = !dataflow;
-    if (dataflow) machine.hardware.dataflow = *dataflow;
-  };
-  settings.choice("dtype", kDTypeNames, options.dtype);
-  settings.flag("values", options.values);
-  settings.count("seed", options.seed);
-  read_hardware_settings(settings, machine, messages, {{"dataflow", choose_dataflow}});
-  read_engine_settings(settings, machine);
-  settings.finish("net");
-  const bool wants_checks = machine.checks && !machine.checks->empty();
-  if (!options.values && (wants_checks || machine.engine != EngineKind::kAuto)) {
-    throw InputError("--engine and --check are for a run with values; add --values");
-  }
-  return options;
-}
-
 nb::dict net(nb::handle list, const nb::dict& settings) {
   Remarks remarks;
   const Messages messages = remarks.messages();
-  const NetworkOptions options = read_network_options(Settings(settings), messages);
+  NetworkOptions options;
+  apply_keywords("net", settings, network_settings(options, messages));
+  options.machine.progress = interruptible();
   const std::vector<Layer> layers = to_layers(list);
   const NetworkResult result = without_gil([&] { return run_network(layers, options, messages); });
-  for (const LayerResult& entry : result.layers) {
-    if (!entry.values || !entry.values->overflow) continue;
-    messages.warn(overflow_warning({OperatorPair{}, options.dtype},
-                                   fmt::format("an output of {}", quote(entry.layer.name))));
-  }
+  for (const std::string& warning : overflow_warnings(result)) messages.warn(warning);
   for (const auto& [check, difference] : result.checks()) remarks.add_check(check, difference);
 
   nb::dict outcome = remarks.outcome();
-  outcome["report"] = to_str(json_report(result));
+  outcome["report"] = long_report(result);
   outcome["summary"] = to_str(summary(result));
   outcome["page"] = to_str(without_gil([&] { return html_page(result); }));
   return outcome;

@@ -1,16 +1,15 @@
 #pragma once
 
 #include "python/arrays.hpp"
-#include "python/settings.hpp"
+#include "workloads/product/settings.hpp"
 
 namespace systolic::python {
 
 /// A and B, and the settings that choose their semiring.
 struct Operands {
-  Operands(nb::handle left, nb::handle right, Settings& settings) : a(left), b(right) {
-    settings.read("semiring", [&](const std::string& name) { pair = OperatorPair::parse(name); });
-    settings.choice("dtype", kDTypeNames, dtype);
-  }
+  Operands(nb::handle left, nb::handle right) : a(left), b(right) {}
+
+  Settings settings() { return {"", {semiring_setting(pair), dtype_setting(dtype)}}; }
 
   Semiring semiring() const {
     const DType natural = promote(a.natural_dtype(false), b.natural_dtype(false));

@@ -1,7 +1,7 @@
-#include "base/error.hpp"
 #include "python/bindings.hpp"
 #include "python/call.hpp"
 #include "python/operands.hpp"
+#include "python/settings.hpp"
 #include "report/json_report.hpp"
 #include "report/page/page.hpp"
 #include "report/summary.hpp"
@@ -9,40 +9,22 @@
 namespace systolic::python {
 namespace {
 
-void read_trace_settings(Settings& settings, ProductOptions& options) {
-  TraceOptions& traces = options.traces;
-  settings.count("ticks", options.stop_after_tick);
-  settings.text("vcd", traces.vcd);
-  settings.text("trace-events", traces.events);
-  settings.read("trace-ticks",
-                [&](const std::string& text) { traces.ticks = parse_inclusive_range(text); });
-  settings.read("trace-pes", [&](const std::string& text) { traces.pes = parse_pe_window(text); });
-  settings.flag("force-trace", traces.allow_large);
-  if (traces.any()) check_outputs_are_distinct(traces.paths(), options.machine.files);
-}
-
 /// The arguments of `matmul`. Only the constructor needs the GIL.
 class ProductCall {
  public:
-  ProductCall(const nb::tuple& arrays, Settings settings, const Messages& messages)
-      : operands_(arrays[0], arrays[1], settings) {
+  ProductCall(const nb::tuple& arrays, const nb::dict& texts, const Messages& messages)
+      : operands_(arrays[0], arrays[1]) {
     if (!arrays[2].is_none()) mask_.emplace(arrays[2]);
     if (!arrays[3].is_none()) addend_.emplace(arrays[3]);
-    read_hardware_settings(settings, options.machine, messages);
-    read_engine_settings(settings, options.machine);
-    read_trace_settings(settings, options);
-    settings.flag("complement-mask", options.write_back.complement_mask);
-    settings.finish("matmul");
-    options.machine.hardware.validate();
-    if (options.write_back.complement_mask && !mask_) {
-      throw InputError("--complement-mask needs a --mask");
-    }
+    apply_keywords("matmul", texts, operands_.settings() + product_settings(options, messages));
+    check_product_options(options, {.mask = mask_.has_value(), .page = true});
+    options.machine.progress = interruptible();
   }
 
-  Problem load() {
+  Problem load(const Messages& messages) {
     const Semiring semiring = operands_.semiring();
     const Shape shape = operands_.checked_shape();
-    check_machine_takes(options.machine, shape, semiring);
+    check_product_fits(options, shape, semiring, messages);
     if (mask_) {
       WriteBack::check_mask_sides(shape, mask_->checked_sides(DType::kBool));
       options.write_back.mask = mask_->share({OperatorPair::parse("boolean"), DType::kBool});
@@ -66,12 +48,12 @@ class ProductCall {
 nb::dict matmul(const nb::tuple& arrays, const nb::dict& settings, bool with_page) {
   Remarks remarks;
   const Messages messages = remarks.messages();
-  ProductCall call(arrays, Settings(settings), messages);
+  ProductCall call(arrays, settings, messages);
   auto& recording = call.options.traces.recording;
   if (with_page) recording = std::make_shared<Recording>();
   std::optional<Problem> problem;
   ProductResult result = without_gil([&] {
-    problem = call.load();
+    problem = call.load(messages);
     return run_product(*problem, call.options, messages);
   });
   if (result.overflow) messages.warn(overflow_warning(problem->semiring(), *result.overflow));

@@ -3,72 +3,54 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <vector>
+
 #include "base/error.hpp"
-#include "base/parallel.hpp"
-#include "python/call.hpp"
+#include "base/setting_names.hpp"
 
 namespace systolic::python {
 
-Settings::Settings(const nb::dict& texts) {
-  for (const auto [name, text] : texts) {
+namespace nb = nanobind;
+
+void apply_keywords(std::string_view function, const nb::dict& texts, Settings settings) {
+  std::vector<std::string> known;
+  known.reserve(settings.rows().size());
+  for (const Setting& row : settings.rows()) known.push_back(normalize_name(row.name));
+
+  std::vector<std::string> values(known.size());
+  std::vector<std::size_t> given;
+  for (const auto [key, text] : texts) {
+    const nb::str keyword(key);
+    const auto place = std::ranges::find(known, keyword.c_str());
+    if (place == known.end()) {
+      throw nb::type_error(fmt::format("{}() has no keyword {}; choose from {}", function,
+                                       quote(keyword.c_str()), fmt::join(known, ", "))
+                               .c_str());
+    }
     const auto bytes = nb::cast<nb::bytes>(text);
-    unread_[nb::str(name).c_str()].assign(bytes.c_str(), bytes.size());
+    values[given.emplace_back(place - known.begin())].assign(bytes.c_str(), bytes.size());
   }
-}
+  keep_as_typed(values);
 
-void Settings::read(std::string_view name, const Handler& handler) {
-  if (unread_.empty()) return;
-  const auto given = unread_.extract(known_.emplace_back(normalize_name(name)));
-  if (given.empty()) return;
-  try {
-    handler(given.mapped());
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("--{}: {}", name, error.what()));
+  std::ranges::sort(given);
+  for (const std::size_t place : given) {
+    const std::string_view name = settings.rows()[place].name;
+    try {
+      settings.apply(name, values[place]);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("‹{}›: {}", name, error.what()));
+    }
   }
+  settings.settle();
 }
 
-void Settings::finish(std::string_view function) const {
-  if (unread_.empty()) return;
-  throw nb::type_error(fmt::format("{}() has no keyword {}; choose from {}", function,
-                                   quote(unread_.begin()->first), fmt::join(known_, ", "))
-                           .c_str());
-}
-
-Index Settings::parse_bounded(std::string_view text, Index least, Index most) {
-  const auto value = parse_count(text);
-  if (value && *value >= least && *value <= most) return *value;
-  throw InputError(fmt::format("{} is not a whole number from {} to {}", quote(text), least, most));
-}
-
-void read_hardware_settings(Settings& settings, Machine& machine, const Messages& messages,
-                            const std::map<std::string_view, Settings::Handler>& variants) {
-  for (const Setting& setting : chip_settings()) {
-    const auto variant = variants.find(setting.name);
-    const auto apply = [&](const std::string& text) {
-      apply_setting(machine, setting.name, text, messages);
-    };
-    settings.read(setting.name, variant == variants.end() ? apply : variant->second);
-  }
-}
-
-void read_threads_setting(Settings& settings, Machine& machine) {
-  settings.count("threads", machine.threads, 1, 4096);
-  if (machine.threads == 0) machine.threads = available_cores();
-}
-
-void read_engine_settings(Settings& settings, Machine& machine) {
-  settings.choice("engine", kEngineNames, machine.engine);
-  read_threads_setting(settings, machine);
-  settings.read("check", [&](const std::string& list) {
-    machine.checks = parse_checks(list.empty() ? "none" : list);
-  });
-  gpu::ProductOptions& opencl = machine.opencl.options;
-  settings.choice("kernel", gpu::kKernelNames, opencl.kernel);
-  settings.text("device", machine.opencl.device);
-  settings.count("chunk-bytes", opencl.chunk_bytes, 1);
-  settings.count("slice", opencl.slice, 1, kMaxElements);
-  settings.flag("fma", opencl.fused);
-  machine.progress = interruptible();
+std::string as_keyword(std::string_view name, std::string_view value) {
+  const std::string keyword = normalize_name(name);
+  if (value.empty()) return fmt::format("`{}`", keyword);
+  if (value == "yes" || value == "no") return keyword + (value == "yes" ? "=True" : "=False");
+  const bool is_number = value.find_first_not_of("0123456789.") == std::string_view::npos;
+  return fmt::format("{0}={1}{2}{1}", keyword, is_number ? "" : "\"", value);
 }
 
 }  // namespace systolic::python

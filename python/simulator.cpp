@@ -8,6 +8,7 @@
 #include "python/bindings.hpp"
 #include "python/call.hpp"
 #include "python/operands.hpp"
+#include "python/settings.hpp"
 
 namespace systolic::python {
 namespace {
@@ -16,13 +17,15 @@ namespace {
 class Simulator {
  public:
   Simulator(nb::handle a, nb::handle b, const nb::dict& texts) {
-    Settings settings(texts);
-    Operands operands(a, b, settings);
+    Operands operands(a, b);
     Machine machine;
-    read_hardware_settings(settings, machine, remarks_.messages());
-    settings.choice("engine", kEngineNames, machine.engine);
-    read_threads_setting(settings, machine);
-    settings.finish("Simulator");
+    const Messages messages = remarks_.messages();
+    const auto warn_of_unused = [&](const Settings& given) {
+      given.warn_unused({"energy-table"}, "in a Simulator, which prices nothing", messages);
+    };
+    apply_keywords("Simulator", texts,
+                   operands.settings() + hardware_settings(machine, messages) +
+                       engine_settings(machine).only({"engine", "threads"}).then(warn_of_unused));
     machine.hardware.validate();
     without_gil([&] {
       const Semiring semiring = operands.semiring();
@@ -34,8 +37,8 @@ class Simulator {
       check_engine_takes(kind, semiring.dtype(), schedule.array());
       // Copies, since the caller may change the arrays between steps.
       const Problem problem(operands.a.copy(semiring), operands.b.copy(semiring), operands.pair);
-      engine_ =
-          make_engine(kind, EdgeStreams(problem, schedule), {machine.threads, nullptr, memory});
+      engine_ = make_engine(kind, EdgeStreams(problem, schedule),
+                            {machine.run_options().thread_count(), nullptr, memory});
       const Index pe_ticks = Index{1} << (kind == EngineKind::kFast ? 28 : 17);
       stride_ = std::max<Index>(pe_ticks / schedule.array().pes(), 1);
     });
@@ -61,7 +64,7 @@ class Simulator {
   void advance(Index ticks) {
     for (; ticks > 0 && !finished(); ticks -= stride_) {
       locked([&] { engine_->advance(std::min(ticks, stride_)); });
-      check_signals();
+      without_gil(check_interrupts);
     }
   }
 

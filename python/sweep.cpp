@@ -6,6 +6,7 @@
 #include "report/json_report.hpp"
 #include "report/network_summary.hpp"
 #include "report/page/page.hpp"
+#include "workloads/sweep/settings.hpp"
 
 namespace systolic::python {
 namespace {
@@ -14,26 +15,19 @@ namespace {
 class Sweep {
  public:
   explicit Sweep(const nb::dict& texts) {
-    Settings settings(texts);
-    std::map<std::string_view, Settings::Handler> axes;
-    for (const std::string_view name : DesignSpace::setting_names()) {
-      axes[name] = [this, name](const std::string& list) { options_.space.add(name, list); };
-    }
-    settings.choice("dtype", kDTypeNames, options_.network.dtype);
-    read_hardware_settings(settings, options_.network.machine, remarks_.messages(), axes);
-    settings.read("pes", axes.at("pes"));
-    settings.read("shard", [&](const std::string& text) { options_.shard = Shard::parse(text); });
-    read_threads_setting(settings, options_.network.machine);
-    settings.finish("sweep");
+    apply_keywords("sweep", texts, sweep_settings(options_, remarks_.messages()));
     designs_ = list_designs(options_);
   }
 
-  int threads() const { return options_.network.machine.threads; }
+  int threads() const { return options_.network.machine.run_options().thread_count(); }
   nb::dict common() const { return to_data(options_.network); }
 
   nb::list designs() const {
     nb::list list;
-    for (const Design& design : designs_) list.append(to_data(design));
+    for (const Design& design : designs_) {
+      take_breath(list.size());
+      list.append(to_data(design));
+    }
     return list;
   }
 
@@ -42,6 +36,7 @@ class Sweep {
     const std::vector<Layer> layers = to_layers(list);
     std::vector<DesignResult> designs(designs_.size());
     for (std::size_t index = 0; index < designs.size(); ++index) {
+      take_breath(index);
       designs[index].design = designs_[index];
       if (!costs[index].is_none()) read_data(costs[index], designs[index].cost);
     }
@@ -50,7 +45,7 @@ class Sweep {
     result.seconds = seconds;
 
     nb::dict outcome = remarks_.outcome();
-    outcome["report"] = to_str(without_gil([&] { return json_report(result); }));
+    outcome["report"] = long_report(result);
     outcome["summary"] = to_str(summary(result));
     outcome["page"] = to_str(without_gil([&] { return html_page(result); }));
     return outcome;
@@ -67,6 +62,7 @@ nb::list evaluate(nb::handle list, const nb::dict& common, const nb::list& desig
   const std::vector<Layer> layers = to_layers(list);
   NetworkOptions options;
   read_data(common, options);
+  options.machine.progress = interruptible();
   nb::list costs;
   for (const nb::handle data : designs) {
     Design design;

@@ -12,21 +12,25 @@ namespace nb = nanobind;
 
 // Settings are taken apart whole, so that a new one fails to compile until it is listed here.
 // A cost that is missing shows in the test that compares a sweep with the program's.
+//
+// Checkpoints are keyed on these dictionaries, so a field that 0.1.0 lacked is visited with one
+// more argument: its default, as stored. At that value it is left out, and older keys still fit.
 
 /// A field that is stored in another form.
-template <class Visitor, class Value, class ToStored, class FromStored>
+template <class Visitor, class Value, class ToStored, class FromStored, class... Default>
 void visit_as(const Visitor& visit, const char* name, Value& value, const ToStored& to_stored,
-              const FromStored& from_stored) {
+              const FromStored& from_stored, const Default&... left_out) {
   auto stored = to_stored(value);
-  visit(name, stored);
+  visit(name, stored, left_out...);
   value = from_stored(stored);
 }
 
-template <class Visitor, class Names, class Enum>
-void visit_enum(const Visitor& visit, const char* name, const Names& names, Enum& value) {
+template <class Visitor, class Names, class Enum, class... Default>
+void visit_enum(const Visitor& visit, const char* name, const Names& names, Enum& value,
+                const Default&... left_out) {
   visit_as(
       visit, name, value, [&](Enum own) { return std::string(names[own]); },
-      [&](const std::string& text) { return names.parse(text); });
+      [&](const std::string& text) { return names.parse(text); }, left_out...);
 }
 
 template <class Visitor>
@@ -98,14 +102,20 @@ void for_each_field(NetworkCost& cost, const Visitor& visit) {
 template <class Value>
 nb::dict write_fields(Value& value) {
   nb::dict data;
-  for_each_field(value, [&](const char* name, const auto& field) { data[name] = field; });
+  for_each_field(value, [&](const char* name, const auto& field, const auto&... left_out) {
+    if (!(... || (field == left_out))) data[name] = field;
+  });
   return data;
 }
 
 template <class Value>
 void read_fields(nb::handle data, Value& value) {
-  for_each_field(value, [&]<class Field>(const char* name, Field& field) {
-    field = nb::cast<Field>(data[name]);
+  for_each_field(value, [&]<class Field>(const char* name, Field& field, const auto&... left_out) {
+    if (sizeof...(left_out) == 0 || nb::borrow<nb::dict>(data).contains(name)) {
+      field = nb::cast<Field>(data[name]);
+    } else {
+      ((field = left_out), ...);
+    }
   });
 }
 

@@ -2,8 +2,9 @@
 
 from ._core import VERSION as _VERSION
 from ._errors import Error, InputError, ResultWarning, RunError
+from ._from_onnx import from_onnx
 from ._graph import GraphResult, graph
-from ._layers import Conv, Gemm, Layers, from_onnx, load_layers
+from ._layers import Conv, Gemm, Layers, load_layers
 from ._net import NetResult, net
 from ._product import ProductResult, matmul
 from ._simulator import Simulator

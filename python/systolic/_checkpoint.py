@@ -37,7 +37,7 @@ class Checkpoint:
     def __init__(self, path: FilePath, layers: Layers, common: _core.Common) -> None:
         self._path = Path(path)
         sizes = [vars(layer) | {"name": None} for layer in layers]
-        self._context = _digest(_core.VERSION, sizes, common)
+        self._context = _digest(_core.COST_MODEL_VERSION, sizes, common)
         self._costs: dict[str, _core.Cost] = {}
         try:
             self._load()

@@ -1,11 +1,15 @@
 from collections.abc import Iterable
-from typing import Any, NotRequired, TypeAlias, TypedDict
+from typing import Any, NotRequired, Protocol, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._layers import Layer
-from ._operands import Operand
+# An `Operand` of `_operands.py`, and a `Conv` or `Gemm` of `_layers.py`.
+Operand: TypeAlias = tuple[str, NDArray[Any], str, int, int, NDArray[np.int64] | None, bool]
+
+class Layer(Protocol):
+    @property
+    def name(self) -> str: ...
 
 Texts: TypeAlias = dict[str, bytes]
 ProductArrays: TypeAlias = tuple[Operand, Operand, Operand | None, Operand | None]
@@ -16,6 +20,8 @@ Design: TypeAlias = dict[str, Any]
 Cost: TypeAlias = dict[str, float] | None
 
 VERSION: str
+COST_MODEL_VERSION: str
+OUT_OF_MEMORY: str
 
 class Remarks(TypedDict):
     notes: list[str]
@@ -34,6 +40,10 @@ class ValuesOutcome(Outcome):
     values: NDArray[Any]
     present: NDArray[np.bool_] | None
     integer_infinities: bool
+
+class Stop:
+    def watch(self) -> None: ...
+    def set(self) -> None: ...
 
 class Simulator:
     def __init__(self, a: Operand, b: Operand, settings: Texts, /) -> None: ...

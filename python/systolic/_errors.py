@@ -1,5 +1,5 @@
 class Error(Exception):
-    """Base of the package's errors. A message's `--some-flag` is the keyword `some_flag`."""
+    """Base of the package's errors."""
 
     __module__ = "systolic"
 
@@ -14,6 +14,10 @@ class RunError(Error, RuntimeError):
     """The request is sound but could not be carried out, or a check disagreed."""
 
     __module__ = "systolic"
+
+
+class OutOfMemoryError(RunError, MemoryError):
+    """The system refused the memory. Callers catch it as either of its bases."""
 
 
 class ResultWarning(UserWarning):

@@ -5,6 +5,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from . import _core
+from ._calls import call
 from ._operands import MatrixLike, as_operand
 from ._results import Record, Records, Valued, heed
 from ._settings import FilePath, GraphSettings, as_texts
@@ -57,9 +58,10 @@ def graph(
     """
     texts = as_texts({"algorithm": algorithm, **settings})
     if isinstance(edges, str | os.PathLike):
-        outcome = _core.graph(None, texts | as_texts({"file": edges}))
+        matrix, texts = None, texts | as_texts({"file": edges})
     else:
-        outcome = _core.graph(as_operand("the graph", edges), texts)
+        matrix = as_operand("the graph", edges)
+    outcome = call(lambda: _core.graph(matrix, texts))
     heed(outcome)
     name, vertices = algorithm.lower(), len(outcome["values"])
     dimensions = 2 if name in _PAIR_COLUMNS else 1 if name in _VERTEX_COLUMNS else 0

@@ -2,18 +2,15 @@
 
 import operator
 import os
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from . import _core
-from ._errors import InputError, ResultWarning
+from ._calls import call
+from ._errors import InputError
 from ._results import heed
 from ._settings import FilePath, as_bytes
-
-if TYPE_CHECKING:
-    import onnx
 
 Sides: TypeAlias = int | tuple[int, ...]
 
@@ -98,7 +95,7 @@ Network: TypeAlias = FilePath | Iterable[Layer]
 
 def load_layers(name_or_path: FilePath) -> Layers:
     """Reads a layer list from a file, or gives a shipped one such as `resnet50`."""
-    outcome = _core.load_layers(as_bytes(name_or_path))
+    outcome = call(lambda: _core.load_layers(as_bytes(name_or_path)))
     heed(outcome)
     return Layers(Gemm(*row) if len(row) == 5 else Conv(*row) for row in outcome["layers"])
 
@@ -107,26 +104,4 @@ def as_layers(network: Network) -> Layers:
     layers = load_layers(network) if isinstance(network, str | os.PathLike) else Layers(network)
     if not layers:
         raise InputError("the network has no layer")
-    return layers
-
-
-def from_onnx(
-    model: "FilePath | onnx.ModelProto", sizes: Mapping[str, int] | None = None
-) -> Layers:
-    """Turns a model's Conv, Gemm and MatMul nodes, and their quantized forms, into layers.
-
-    `sizes` gives the sizes that the model leaves open, by name. Needs the `onnx` extra.
-
-        from_onnx("bert.onnx", sizes={"batch": 1, "sequence": 128})
-    """
-    try:
-        from . import _onnx
-    except ImportError as error:
-        raise ImportError(
-            f"from_onnx needs the onnx package ({error}); run: pip install 'onnx>=1.16'"
-        ) from error
-    layers = _onnx.read_layers(model, sizes or {})
-    if uncounted := _onnx.with_products(layers.left_out):
-        message = f"the layers lack the products that these make: {', '.join(uncounted)}"
-        warnings.warn(message, ResultWarning, stacklevel=2)
     return layers

@@ -1,6 +1,7 @@
 from typing import Unpack
 
 from . import _core
+from ._calls import call
 from ._layers import Network, as_layers
 from ._results import Record, Records, Reported, heed
 from ._settings import NetSettings, as_texts
@@ -26,6 +27,7 @@ def net(layers: Network, **settings: Unpack[NetSettings]) -> NetResult:
 
         pandas.DataFrame(net("resnet50", preset="tpu-v1"))
     """
-    outcome = _core.net(as_layers(layers), as_texts(settings))
+    network, texts = as_layers(layers), as_texts(settings)
+    outcome = call(lambda: _core.net(network, texts))
     heed(outcome)
     return NetResult(outcome)

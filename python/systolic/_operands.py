@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._calls import call
 from ._errors import InputError
 
 
@@ -36,6 +37,10 @@ class Operand(NamedTuple):
 
 
 def as_operand(name: str, matrix: Any, vector_is_column: bool = False) -> Operand:
+    return call(lambda: _as_operand(name, matrix, vector_is_column), quick=True)
+
+
+def _as_operand(name: str, matrix: Any, vector_is_column: bool) -> Operand:
     places = None
     if type(matrix) is np.ndarray:
         values, shape = matrix, matrix.shape

@@ -1,26 +1,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, Unpack
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core
+from ._calls import call, is_quick
 from ._errors import RunError
-from ._operands import MatrixLike, as_operand
+from ._operands import MatrixLike, Operand, as_operand
 from ._results import Valued, heed
 from ._settings import ProductSettings, as_texts
 
+_Arrays: TypeAlias = tuple[Operand, Operand, Operand | None, Operand | None]
 _TRACE_FILES = ("vcd", "trace_events")
 
 
 class ProductResult(Valued):
     """The product's `values` and its `report`; it also unpacks into those two."""
 
-    def __init__(
-        self, outcome: _core.ValuesOutcome, arrays: _core.ProductArrays, texts: _core.Texts
-    ) -> None:
+    def __init__(self, outcome: _core.ValuesOutcome, arrays: _Arrays, texts: _core.Texts) -> None:
         a, b = arrays[:2]
         super().__init__(outcome, (a.rows,) * (not a.is_vector) + (b.cols,) * (not b.is_vector))
         self._arrays = arrays
@@ -30,7 +30,7 @@ class ProductResult(Valued):
         """The page that `--html` writes. The first call runs the product again, to record it."""
         if not self._page:
             texts = {name: text for name, text in self._texts.items() if name not in _TRACE_FILES}
-            again = _core.matmul(self._arrays, texts, True)
+            again = call(lambda: _core.matmul(self._arrays, texts, True))
             if again["values"].tobytes() != self.values.tobytes():
                 raise RunError(
                     "an operand or the values were changed after the run, so the page would show "
@@ -71,6 +71,7 @@ def matmul(
         None if accumulate is None else as_operand("the earlier C", accumulate, right.is_vector),
     )
     texts = as_texts({"semiring": semiring, **settings})
-    outcome = _core.matmul(arrays, texts, False)
+    quick = is_quick(left.rows, left.cols, right.cols, texts)
+    outcome = call(lambda: _core.matmul(arrays, texts, False), quick)
     heed(outcome)
     return ProductResult(outcome, arrays, texts)

@@ -41,7 +41,8 @@ class Reported:
     @cached_property
     def report(self) -> dict[str, Any]:
         """What `--report` writes."""
-        report: dict[str, Any] = json.loads(self._report_text)
+        # The hook lets Ctrl-C through while a long report is parsed.
+        report: dict[str, Any] = json.loads(self._report_text, object_hook=lambda part: part)
         return report
 
     def to_html(self) -> str:

@@ -11,9 +11,11 @@ from ._errors import InputError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 ArraySize: TypeAlias = str | tuple[int, int]
+Bandwidth: TypeAlias = str | float
 Scratchpads: TypeAlias = str | float | tuple[float, float, float]
 
 _SEPARATORS = {"array": "x", "sram_kb": ":", "shard": "/", "trace_ticks": ":"}
+_WHEN_EMPTY = {"check": "none"}
 
 
 class _CommonSettings(TypedDict, total=False):
@@ -32,7 +34,7 @@ class SweepSettings(_CommonSettings, total=False):
     pes: int | Iterable[int] | None
     dataflow: str | Iterable[str] | None
     sram_kb: Scratchpads | Iterable[Scratchpads] | None
-    dram_bandwidth: float | Iterable[float] | None
+    dram_bandwidth: Bandwidth | Iterable[Bandwidth] | None
     dram_latency: int | Iterable[int] | None
     shard: str | tuple[int, int] | None
 
@@ -41,7 +43,7 @@ class SimulatorSettings(_CommonSettings, total=False):
     array: ArraySize | None
     dataflow: str | None
     sram_kb: Scratchpads | None
-    dram_bandwidth: float | None
+    dram_bandwidth: Bandwidth | None
     dram_latency: int | None
     engine: str | None
 
@@ -76,6 +78,7 @@ class GraphSettings(MachineSettings, total=False):
     undirected: bool | None
     zero_edges: bool | None
     format: str | None
+    weight: str | None
     header: bool | None
     labels: bool | None
     decimal: str | None
@@ -85,7 +88,7 @@ class GraphSettings(MachineSettings, total=False):
 def as_texts(settings: Mapping[str, object]) -> dict[str, bytes]:
     """A setting of None counts as not given."""
     return {
-        name: as_bytes(as_text(name, value))
+        name: as_bytes(as_text(name, value) or _WHEN_EMPTY.get(name, ""))
         for name, value in settings.items()
         if value is not None
     }

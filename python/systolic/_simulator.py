@@ -5,10 +5,21 @@ from typing import Any, Self, Unpack
 from numpy.typing import NDArray
 
 from . import _core
+from ._calls import call, is_quick
 from ._errors import InputError
 from ._operands import MatrixLike, as_operand
 from ._results import heed
 from ._settings import SimulatorSettings, as_texts
+
+
+class _Registers(dict[str, NDArray[Any]]):
+    """Refuses what looks like setting a register."""
+
+    def __setitem__(self, name: str, values: NDArray[Any]) -> None:
+        raise TypeError("registers are read-only; dict(registers) is a copy that you can change")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 class Simulator:
@@ -27,11 +38,11 @@ class Simulator:
         semiring: str = "arithmetic",
         **settings: Unpack[SimulatorSettings],
     ) -> None:
-        self._engine = _core.Simulator(
-            as_operand("A", a),
-            as_operand("B", b, vector_is_column=True),
-            as_texts({"semiring": semiring, **settings}),
-        )
+        left, right = as_operand("A", a), as_operand("B", b, vector_is_column=True)
+        texts = as_texts({"semiring": semiring, **settings})
+        shape = left.rows, left.cols, right.cols
+        self._engine = call(lambda: _core.Simulator(left, right, texts), is_quick(*shape, texts))
+        self._is_quick = is_quick(*shape, {})
         heed(self._engine.remarks())
 
     @property
@@ -68,7 +79,7 @@ class Simulator:
         """Runs that many ticks, or fewer if the product finishes first."""
         if operator.index(ticks) < 0:
             raise InputError("a simulator cannot step back; make a new one, and step that forward")
-        self._engine.advance(min(int(ticks), sys.maxsize))
+        call(lambda: self._engine.advance(min(int(ticks), sys.maxsize)), self._is_quick)
         return self
 
     def run(self) -> Self:
@@ -76,12 +87,18 @@ class Simulator:
         return self.step(sys.maxsize)
 
     def registers(self) -> dict[str, NDArray[Any]]:
-        """Each register's values now, shaped as the array, under the waveform's names."""
-        return self._engine.registers()
+        """Each register's values now, shaped as the array, under the waveform's names.
+
+        They are a copy, and read-only, since writing to it would change nothing in the array.
+        """
+        registers = call(self._engine.registers, self._is_quick)
+        for values in registers.values():
+            values.flags.writeable = False
+        return _Registers(registers)
 
     def values(self) -> NDArray[Any]:
         """The matrix C as it stands: each output's sum so far."""
-        return self._engine.values()
+        return call(self._engine.values, self._is_quick)
 
     def __repr__(self) -> str:
         rows, cols = self.array

@@ -10,6 +10,7 @@ from queue import SimpleQueue
 from typing import Any, Protocol, Unpack, cast
 
 from . import _core
+from ._calls import call
 from ._checkpoint import Checkpoint
 from ._errors import InputError, RunError
 from ._layers import Layers, Network, as_layers
@@ -78,7 +79,7 @@ def sweep(
         _run_all(batches, lambda batch: submit(evaluate, [designs[at] for at in batch]), keep)
 
     in_order = [costs[place] for place in range(len(designs))]
-    outcome = plan.collect(network, in_order, time.perf_counter() - start)
+    outcome = call(lambda: plan.collect(network, in_order, time.perf_counter() - start))
     heed(outcome)
     return SweepResult(outcome, resumed)
 
@@ -89,7 +90,7 @@ def evaluate_designs(
     """What a worker runs."""
     if version != _core.VERSION:
         raise RunError(f"a worker has systolic {_core.VERSION}; install {version} there too")
-    return _core.evaluate(layers, common, designs)
+    return call(lambda: _core.evaluate(layers, common, designs), quick=True)
 
 
 def _with_lists_as_text(settings: Mapping[str, object]) -> dict[str, object]:
@@ -120,8 +121,12 @@ def _submitter(
     executor: Executor | DaskClient | None, threads: int
 ) -> Iterator[Callable[..., Future[list[_core.Cost]]]]:
     if executor is None:
-        with ThreadPoolExecutor(threads) as pool:
-            yield pool.submit
+        stop = _core.Stop()
+        with ThreadPoolExecutor(threads, initializer=stop.watch) as pool:
+            try:
+                yield pool.submit
+            finally:
+                stop.set()
     elif hasattr(executor, "get_executor"):
         # Dask's own futures outlive a worker that dies holding a result. Its executor's do not.
         yield partial(cast("DaskClient", executor).submit, pure=False)

@@ -2,13 +2,18 @@ import json
 import os
 import shutil
 import subprocess
+import sys
+import textwrap
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import systolic
+
 ROOT = Path(__file__).parents[2]
+BUILD = Path(systolic.__file__).parents[2]
 
 
 @pytest.hookimpl(trylast=True)
@@ -34,7 +39,7 @@ class Program:
 
     def __init__(self, folder):
         self.folder = folder
-        self.path = shutil.which("systolic-sim", path=ROOT / "build") or "systolic-sim"
+        self.path = shutil.which("systolic-sim", path=BUILD) or "systolic-sim"
 
     def run(self, *words, **flags):
         command = [self.path, *map(str, words)]
@@ -60,6 +65,25 @@ class Program:
 @pytest.fixture
 def program(tmp_path):
     return Program(tmp_path)
+
+
+@pytest.fixture
+def script(tmp_path):
+    """Runs Python source in an interpreter of its own."""
+
+    def run(source):
+        command = [sys.executable, "-c", "import numpy as np, systolic\n" + textwrap.dedent(source)]
+        path = {"PYTHONPATH": str(Path(systolic.__file__).parents[1])}
+        return subprocess.run(
+            command,
+            cwd=tmp_path,
+            env=os.environ | path,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+
+    return run
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -77,7 +78,96 @@ def test_errors_are_the_programs(program, settings):
         systolic.matmul(**arguments)
     done = program.run(**arguments)
     assert done.returncode == 2
-    assert done.stderr == f"error: {raised.value}\n"
+    assert done.stderr == f"error: {as_flags(str(raised.value))}\n"
+    assert not re.search("--|\u2039", str(raised.value))
+
+
+def as_flags(message):
+    def flag(match):
+        name = match["name"] or match["bare"]
+        return f"--{name.replace('_', '-')} {match['value'] or ''}".rstrip()
+
+    return re.sub(r'`(?P<bare>\w+)`|(?P<name>\w+)=("?)(?P<value>[^" ]+)\3', flag, message)
+
+
+def test_settings_are_spelled_as_keywords_wherever_they_show():
+    with pytest.raises(systolic.InputError, match=r"^`clock_mhz`: 'fast' is not a frequency"):
+        systolic.matmul(A, B, clock_mhz="fast")
+    with pytest.warns(systolic.ResultWarning, match='try dtype="float64"'):
+        overflowed = systolic.matmul([[2**62]], [[4]])
+    faster = systolic.net("resnet18", preset="tpu-v1", clock_mhz=1400)
+    assert 'dram_bandwidth="34GB/s" keeps its speed' in faster.notes[0]
+    plain = systolic.net([systolic.Gemm("g", 2, 4, 3)])
+    assert 'dataflow="best"' in plain.summary
+    assert "no slope without `dram_bandwidth`" in plain.to_html()
+    for text in (plain.summary, plain.to_html(), overflowed.to_html(), str(plain.report)):
+        assert not re.search(r"\u2039| --(dtype|engine|dataflow|overlap|dram|trace)", text)
+
+
+def test_the_callers_own_text_is_never_respelled(tmp_path):
+    name = "\u2039sram-kb=2\u203a"
+    for call in (
+        lambda: systolic.matmul(A, B, config=tmp_path / name),
+        lambda: systolic.matmul(A, B, dataflow=name),
+        lambda: systolic.load_layers(tmp_path / name),
+        lambda: systolic.graph("apsp", tmp_path / name),
+        lambda: systolic.matmul(A, B).save_html(tmp_path / name / "page.html"),
+        lambda: systolic.net([systolic.Gemm(name, 9, 9, 9)], sram_kb=0.001),
+    ):
+        with pytest.raises(systolic.InputError, match=name):
+            call()
+
+
+def test_hardware_that_opencl_ignores_is_noted():
+    notes = systolic.matmul(A, B, engine="opencl", dataflow="ws").notes
+    assert any("`dataflow` is unused" in note for note in notes)
+
+
+def test_a_bandwidth_may_be_in_gigabytes_a_second():
+    report = systolic.matmul(A, B, dram_bandwidth="34GB/s", clock_mhz=2000).report
+    assert report["memory"]["dram_bandwidth"] == 17
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (lambda: systolic.matmul(A, B, force_trace=True), "force_trace"),
+        (lambda: systolic.matmul(A, B, engine="opencl", kernel="naive", slice=4), "slice"),
+        (lambda: systolic.graph("apsp", A, chunk_bytes=4096), "chunk_bytes"),
+        (lambda: systolic.net("resnet18", seed=3), "seed"),
+    ],
+)
+def test_a_keyword_that_changes_nothing_is_warned_of(call, name):
+    with pytest.warns(systolic.ResultWarning, match=f"`{name}` is unused"):
+        call()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "systolic.matmul(column, column.T)",
+        "systolic.matmul(square, column[:, 0])",
+        "systolic.matmul(np.broadcast_to(np.uint32(1), square.shape), column)",
+        "systolic.Simulator(square, column)",
+        "systolic.graph('apsp', square[:16000, :16000])",
+        "systolic.net([systolic.Gemm('g', 20000, 1, 20000)], values=True, dtype='int64')",
+    ],
+)
+def test_running_out_of_memory_is_a_run_error(script, call):
+    done = script(f"""
+        import resource
+        square = np.broadcast_to(1.0, (20000, 20000))
+        column = np.ones((20000, 1))
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, -1))
+        try:
+            {call}
+        except systolic.RunError as error:
+            print(isinstance(error, MemoryError), error)
+        print(systolic.matmul([[2]], [[3]]).values.item())
+    """)
+    advice = "use smaller operands, a narrower `dtype` or a smaller `array`"
+    assert done.stdout == f"True out of memory; {advice}\n6\n", done.stderr
 
 
 def test_a_run_that_cannot_be_done_is_a_run_error():

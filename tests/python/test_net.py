@@ -63,7 +63,7 @@ def test_a_shipped_network_by_name():
         (lambda: Conv("c", (8, 8, 8), 3, 4, 4), "give one number, or two"),
         (lambda: systolic.net([]), "no layer"),
         (lambda: systolic.net("resnet5"), "resnet50"),
-        (lambda: systolic.net(LAYERS, engine="fast"), "add --values"),
+        (lambda: systolic.net(LAYERS, engine="fast"), "add `values`"),
         (lambda: systolic.net(LAYERS, sram_kb=0.01), "layer .depthwise."),
     ],
 )

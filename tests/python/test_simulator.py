@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -53,6 +55,16 @@ def test_registers_have_their_own_types(dtype, operands, sums):
     registers = systolic.Simulator([[-3]], [[2]], dtype=dtype).step().registers()
     assert (registers["a"].dtype, registers["a"].item()) == (operands, -3)
     assert (registers["acc"].dtype, registers["done"].dtype) == (sums, bool)
+
+
+def test_registers_are_read_only():
+    registers = systolic.Simulator([[1]], [[1]]).step().registers()
+    for name, values in registers.items():
+        with pytest.raises(ValueError, match="read-only"):
+            values[0, 0] = 1
+        with pytest.raises(TypeError, match="read-only"):
+            registers[name] = values
+    np.testing.assert_equal(pickle.loads(pickle.dumps(registers)), dict(registers))
 
 
 def test_changing_an_operand_changes_nothing():

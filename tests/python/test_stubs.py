@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import re
 
 import pytest
@@ -36,5 +37,24 @@ def test_the_cores_stub_lists_its_functions(root):
     stub = ast.parse((root / "python/systolic/_core.pyi").read_text())
     assert functions_in(stub) == public(vars(_core))
     classes = {node.name: node for node in stub.body if isinstance(node, ast.ClassDef)}
-    for name in ("Simulator", "Sweep"):
+    for name in ("Simulator", "Stop", "Sweep"):
         assert public(functions_in(classes[name])) == public(vars(getattr(_core, name)))
+
+
+def imports_of(source):
+    """The package's own modules, wherever in the source they are imported."""
+    return {
+        name
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.ImportFrom) and node.level == 1
+        for name in ([node.module] if node.module else [alias.name for alias in node.names])
+    }
+
+
+def test_no_module_imports_one_that_imports_it(root):
+    sources = {path.stem: path.read_text() for path in (root / "python/systolic").glob("*.py*")}
+    graph = {name: imports_of(source) for name, source in sources.items()}
+    graphlib.TopologicalSorter(graph).prepare()
+    graph["_layers"] |= imports_of("def late():\n    from . import _onnx")
+    with pytest.raises(graphlib.CycleError):
+        graphlib.TopologicalSorter(graph).prepare()

@@ -82,7 +82,7 @@ def test_lists_take_python_values():
     [
         ({"sram_kb": (1, 2, 3)}, "ambiguous"),
         ({"pes": []}, "pes is empty"),
-        ({"array": [16, 32]}, "as in --array 16x16"),
+        ({"array": [16, 32]}, 'as in array="16x16"'),
         ({"sram_kb": 0.01}, "layer .conv."),
     ],
 )
@@ -163,7 +163,7 @@ def test_another_network_or_setting_reuses_nothing(file, change):
     assert systolic.sweep(LAYERS, checkpoint=file, **SPACE).resumed == DESIGNS
 
 
-def test_an_edited_table_or_another_release_reuses_nothing(file, prices, monkeypatch):
+def test_an_edited_table_or_another_cost_model_reuses_nothing(file, prices, monkeypatch):
     def resumed():
         return systolic.sweep(LAYERS, energy_table=prices, checkpoint=file).resumed
 
@@ -171,6 +171,8 @@ def test_an_edited_table_or_another_release_reuses_nothing(file, prices, monkeyp
     prices.write_text(prices.read_text().replace("7", "8"))
     assert [resumed(), resumed()] == [0, 3]
     monkeypatch.setattr(systolic._core, "VERSION", "9.9")
+    assert resumed() == 3
+    monkeypatch.setattr(systolic._core, "COST_MODEL_VERSION", "9.9")
     assert resumed() == 0
 
 

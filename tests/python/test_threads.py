@@ -9,6 +9,8 @@ import pytest
 
 import systolic
 
+ENGINES = ["systemc", "fast", "rtl", "opencl"]
+
 
 @contextmanager
 def interrupted():
@@ -56,6 +58,73 @@ def test_ctrl_c_stops_a_graph():
 def test_ctrl_c_stops_a_network():
     with interrupted():
         systolic.net("resnet50", values=True, engine="systemc", array="8x8")
+
+
+def test_ctrl_c_stops_many_layers():
+    layers = [systolic.Gemm("g", 4000 + size, 4000, 4000) for size in range(20_000)]
+    memory = {"sram_kb": 4, "dram_bandwidth": 8, "dataflow": "best"}
+    with interrupted():
+        systolic.net(layers, **memory)
+    with interrupted():
+        systolic.sweep(layers, pes=4096, **memory)
+    assert not [thread for thread in threading.enumerate() if "ThreadPool" in thread.name]
+
+
+def test_ctrl_c_leaves_a_call_that_can_never_hear_it(script):
+    done = script("""
+        import os, signal, threading
+        os.mkfifo("nobody-writes")
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for call in (systolic.net, lambda path: systolic.graph("apsp", path)):
+            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            try:
+                call("nobody-writes")
+            except KeyboardInterrupt:
+                print("left")
+        raise SystemExit(7)
+    """)
+    assert (done.returncode, done.stdout, done.stderr) == (7, "left\nleft\n", "")
+
+
+def test_threads_make_their_first_opencl_products_together(script):
+    for _ in range(3):
+        done = script("""
+            import threading
+            from concurrent.futures import ThreadPoolExecutor
+            together = threading.Barrier(4)
+            def square(value):
+                together.wait()
+                return systolic.matmul([[value]], [[value]], engine="opencl").values.item()
+            with ThreadPoolExecutor(4) as pool:
+                print(*pool.map(square, range(4)))
+        """)
+        assert (done.returncode, done.stdout) == (0, "0 1 4 9\n"), done.stderr
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        *(f"systolic.matmul(small, small, engine={name!r})" for name in ENGINES),
+        "systolic.matmul(large, large, array='8x8', vcd='t.vcd', force_trace=True)",
+        "systolic.matmul(large, large, engine='opencl')",
+        "systolic.Simulator(large, large, engine='systemc', array='8x8').run()",
+        "systolic.graph('apsp', small)",
+        "systolic.net('resnet18')",
+    ],
+)
+def test_python_exits_while_a_daemon_thread_works(script, tmp_path, call):
+    done = script(f"""
+        import threading, time
+        small, large = np.ones((8, 8), np.int8), np.ones((2000, 2000), np.int8)
+        def loop():
+            while True:
+                {call}
+        threading.Thread(target=loop, daemon=True).start()
+        time.sleep(0.5)
+        print("bye")
+    """)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "bye\n", "")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_simulator_goes_on_after_ctrl_c(rng):

@@ -67,8 +67,9 @@ Settings machine_settings(Machine& machine, const Messages& messages) {
           given.warn_unused({"chunk-bytes", "slice"}, "without ‹engine=opencl› or ‹check=opencl›",
                             messages);
         } else if (run.engine == EngineKind::kOpencl && !run.has_partners()) {
+          // Only a note, since scripts give the same hardware to each engine in turn.
           given.warn_unused({"dataflow", "overlap", "readout", "clock-mhz", "energy-table"},
-                            "with ‹engine=opencl›, which models no array", messages);
+                            "with ‹engine=opencl›, which models no array", {.warn = messages.note});
         }
       });
 }
