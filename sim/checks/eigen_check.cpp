@@ -64,16 +64,17 @@ class OrderedSum {
         terms_(terms),
         operators_(problem.semiring().operators()),
         dtype_(problem.a().dtype()),
-        fused_(rounding == Rounding::kFused),
+        is_ordinary_(is_float(dtype_) && operators_ == OperatorPair{}),
+        fused_(is_ordinary_ && rounding == Rounding::kFused),
         by_columns_(problem.shape().n < std::min<Index>(problem.shape().m, 32)),
         scalars_(by_columns_ ? problem.b() : problem.a()),
         vectors_(by_columns_ ? problem.a() : problem.b()),
+        all_join_(!terms && !vectors_.has_absent_entries()),
         table_(table_of<T>(vectors_, by_columns_)) {}
 
   Difference check(const Matrix& result, Stopwatch& stopwatch) {
     const auto [m, k, n] = problem_.shape();
-    if (is_float(dtype_) && operators_ == OperatorPair{} && !terms_ &&
-        !problem_.has_absent_entries() && !problem_.shape().empty()) {
+    if (is_ordinary_ && !terms_ && !problem_.has_absent_entries() && !problem_.shape().empty()) {
       const Table<double> a = table_of<double>(problem_.a());
       const Table<double> b = table_of<double>(problem_.b());
       stopwatch.time([&] { second_opinion_.noalias() = a * b; });
@@ -130,52 +131,53 @@ class OrderedSum {
     for (Index place = 0; terms_ && place < length; ++place) {
       depth[place] = terms_(element(line, place));
     }
-    const bool all_join = !terms_ && vectors_.presence().empty();
+    const auto joins = [&](Index s, Index place) {
+      return s < depth[place] && vectors_.present(element(s, place));
+    };
     sums_.setConstant(length, identity());
     rounded_.setConstant(length, 0);
     reached_.setConstant(length, false);
-    for (Index s = 0; s < k; ++s) {
+    for (Index s = 0; s < k && length > 0; ++s) {
       if (!scalars_.present(element(line, s))) continue;
-      (by_columns_ ? right_ : left_).setConstant(length, value_at<T>(scalars_, element(line, s)));
-      (by_columns_ ? left_ : right_) =
-          Eigen::Map<const Line<T>>(table_.data() + s * length, length);
-      if (fused_) {
-        add_fused(s, depth);
-        combine(operators_.mul, left_, right_);
+      const T scalar = value_at<T>(scalars_, element(line, s));
+      const T* const row = table_.data() + s * length;
+      if (all_join_ && !reached_(0)) reached_.setConstant(length, true);
+      for (Index place = 0; !all_join_ && place < length; ++place) {
+        reached_(place) = reached_(place) || joins(s, place);
+      }
+      if (is_ordinary_ && all_join_) {
+        add_floats(scalar, row, {0, length});
+      } else if (fused_) {
+        for (Index place = 0; place < length; ++place) {
+          if (joins(s, place)) add_floats(scalar, row, {place, place + 1});
+        }
       } else {
+        (by_columns_ ? right_ : left_).setConstant(length, scalar);
+        (by_columns_ ? left_ : right_) = Eigen::Map<const Line<T>>(row, length);
         combine(operators_.mul, left_, right_);
-        if (all_join && length > 0 && !reached_(0)) reached_.setConstant(length, true);
-        for (Index place = 0; !all_join && place < length; ++place) {
-          if (!joins(s, place, depth)) left_(place) = identity();
+        for (Index place = 0; !all_join_ && place < length; ++place) {
+          if (!joins(s, place)) left_(place) = identity();
         }
         combine(operators_.add, sums_, left_);
       }
-      if (has_second_opinion()) count_rounding();
     }
   }
 
-  /// Whether step `s` has a product for that place, which it then has reached.
-  bool joins(Index s, Index place, const std::vector<Index>& depth) {
-    if (s >= depth[place] || !vectors_.present(element(s, place))) return false;
-    return reached_(place) = true;
-  }
-
-  void add_fused(Index s, const std::vector<Index>& depth) {
-    if constexpr (std::is_floating_point_v<T>) {
-      for (Index at = 0; at < sums_.size(); ++at) {
-        if (joins(s, at, depth)) sums_(at) = std::fma(left_(at), right_(at), sums_(at));
-      }
-    }
-  }
-
-  /// Each product and each partial sum is off by under ε times its size. The second opinion has k
-  /// roundings of its own, in doubles, on sums no larger than the products' sizes together.
-  void count_rounding() {
+  /// A step of plus_times on floats. Each product and each partial sum is off by under ε times its
+  /// size. The second opinion has k roundings of its own, in doubles, on sums no larger than the
+  /// products' sizes together.
+  void add_floats(T scalar, const T* row, Range places) {
     if constexpr (std::is_floating_point_v<T> && sizeof(T) <= sizeof(double)) {
       const double weight =
           1 + static_cast<double>(table_.rows()) * Limits<double>::epsilon() / Limits<T>::epsilon();
-      for (Index at = 0; at < sums_.size(); ++at) {
-        rounded_(at) += std::fabs(sums_(at)) + weight * std::fabs(left_(at));
+      const bool fused = fused_;
+      T* const sums = sums_.data();
+      double* const rounded = rounded_.data();
+      for (Index at = places.begin; at < places.end; ++at) {
+        const T product = scalar * row[at];
+        const T sum = fused ? std::fma(scalar, row[at], sums[at]) : sums[at] + product;
+        sums[at] = sum;
+        rounded[at] += std::fabs(sum) + weight * std::fabs(product);
       }
     }
   }
@@ -236,11 +238,13 @@ class OrderedSum {
   const TermsSummed& terms_;
   OperatorPair operators_;
   DType dtype_;
+  bool is_ordinary_;  // plus_times on floats.
   bool fused_;
   bool by_columns_;
   // A step multiplies one entry of one operand by a whole row, or column, of the other.
   const Matrix& scalars_;
   const Matrix& vectors_;
+  bool all_join_;   // Every entry of `vectors_` joins its sum.
   Table<T> table_;  // `vectors_`, with a row for each step.
   Table<double> second_opinion_;
   Line<T> left_;

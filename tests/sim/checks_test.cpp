@@ -204,6 +204,15 @@ TEST(EigenCheck, TellsAbsentFromZero) {
               HasSubstr("no product reaches"));
 }
 
+TEST(EigenCheck, TakesASparseOperandThatIsFull) {
+  Matrix b = random_matrix(kFloat32, 50, 3, 2);
+  b.clear_presence();
+  std::ranges::fill(b.presence(), Bool{1});
+  const Problem problem(random_matrix(kFloat32, 2, 50, 1), b);
+  EXPECT_EQ(verdict_on(problem, product_of(problem)), "agrees");
+  EXPECT_THAT(verdict_on(problem, problem.blank_result()), HasSubstr("Eigen's product"));
+}
+
 TEST(EigenCheck, FollowsARunThatStopsEarly) {
   Random random(2);
   for (int round = 0; round < 300; ++round) {
