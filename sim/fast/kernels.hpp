@@ -69,6 +69,9 @@ Passes<T> find_passes(const Semiring& semiring);
 /// Integer tiles wrap, and those whose MUL is min or max expect no NaN in A.
 template <class T>
 Tile<T> find_tile(OperatorPair operators);
+/// For integer min_plus or max_plus, on operands that are not modest.
+template <class T>
+Tile<T> find_saturating_tile(Operator add);
 /// For plus_times with two steps at once: each value of A and B is a pair of `int16`.
 Tile<std::int32_t> find_pairwise_tile();
 /// For 32 booleans a word: `a` is all ones or all zeros. `add` is `kOr` or `kXor`.

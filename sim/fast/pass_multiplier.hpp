@@ -60,6 +60,7 @@ class PassMultiplier : public Multiplier {
  protected:
   const OperandView<T>& a() const { return a_; }
   const OperandView<T>& b() const { return b_; }
+  const Passes<T>& passes() const { return passes_; }
   Index sums_stride() const { return b_.matrix().cols(); }
   T* sums_at(Index row, Index col) const { return sums_ + row * sums_stride() + col; }
 

@@ -84,6 +84,32 @@ struct Pairwise : Lanewise<kPlus, kTimes> {
   }
 };
 
+/// Integer min_plus or max_plus on any operands at all, in five operations a product for two. What
+/// depends on `a` or `b` alone is worked out once for its row or column of the tile.
+template <Operator Add>
+struct Saturating {
+  template <class D, class V>
+  static HWY_INLINE V step(D d, V sums, V a, V b) {
+    const V highest = hn::Set(d, ops::kHighest<hn::TFromD<D>>);
+    const V lowest = hn::Set(d, ops::kLowest<hn::TFromD<D>>);
+    const auto is_infinite = [&](V x)
+                                 HWY_ATTR { return hn::Or(hn::Eq(x, highest), hn::Eq(x, lowest)); };
+    // `b` is cut to the room that `a` leaves, and an infinite `a` leaves none.
+    const V most = hn::IfThenZeroElse(is_infinite(a), hn::Sub(highest, hn::Max(a, hn::Zero(d))));
+    const V least = hn::IfThenZeroElse(is_infinite(a), hn::Sub(lowest, hn::Min(a, hn::Zero(d))));
+    const V product = hn::Add(a, hn::Min(hn::Max(b, least), most));
+    // An infinite `b` is the product, unless `a` is the semiring's zero, which absorbs even that.
+    const V zero = Add == kMin ? highest : lowest;
+    const V absorber = hn::IfThenElse(hn::Eq(a, zero), zero, hn::Not(zero));
+    const V infinite = Add == kMin ? hn::Max(b, absorber) : hn::Min(b, absorber);
+    return pick<Add>(sums, hn::IfThenElse(is_infinite(b), infinite, product));
+  }
+  template <class D, class V>
+  static HWY_INLINE V finish(D /*d*/, V sums) {
+    return sums;
+  }
+};
+
 /// Touches nothing beyond the columns named, as another thread may be working there.
 template <class T>
 HWY_NOINLINE void copy_corner(const TileJob<T>& job, const T* from, Index from_stride, T* to,
@@ -211,6 +237,21 @@ Tiles choose_tiles(OperatorPair operators) {
   return tiles;
 }
 
+// In one width only: these are the largest kernels, and the least used.
+template <class T>
+Tile<T> saturating_tile(Operator add) {
+  constexpr Index kVectors = HWY_MAX_BYTES < 64 ? 2 : 4;
+  constexpr auto kWidth = static_cast<Index>(kVectors * hn::MaxLanes(hn::ScalableTag<T>()));
+  return {{add == kMin ? run_tile<Saturating<kMin>, T, kVectors>
+                       : run_tile<Saturating<kMax>, T, kVectors>},
+          kWidth,
+          kWidth};
+}
+
+Tiles choose_saturating_tiles(Operator add) {
+  return {saturating_tile<std::int32_t>(add), saturating_tile<std::int64_t>(add), {}, {}, {}};
+}
+
 }  // namespace systolic::fast::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -218,6 +259,7 @@ HWY_AFTER_NAMESPACE();
 namespace systolic::fast {
 
 HWY_EXPORT(choose_tiles);
+HWY_EXPORT(choose_saturating_tiles);
 HWY_EXPORT(choose_pairwise_tile);
 
 template <class T>
@@ -229,6 +271,14 @@ template Tile<std::int32_t> find_tile(OperatorPair);
 template Tile<std::int64_t> find_tile(OperatorPair);
 template Tile<float> find_tile(OperatorPair);
 template Tile<double> find_tile(OperatorPair);
+
+template <class T>
+Tile<T> find_saturating_tile(Operator add) {
+  return std::get<Tile<T>>(HWY_DYNAMIC_DISPATCH(choose_saturating_tiles)(add));
+}
+
+template Tile<std::int32_t> find_saturating_tile(Operator);
+template Tile<std::int64_t> find_saturating_tile(Operator);
 
 Tile<std::int32_t> find_pairwise_tile() { return HWY_DYNAMIC_DISPATCH(choose_pairwise_tile)(); }
 

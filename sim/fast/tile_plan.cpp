@@ -61,10 +61,11 @@ bool is_exact_on_integers(const Problem& problem, TilePlan<T>& plan) {
   const auto [add, mul] = problem.semiring().operators();
   if (add == kPlus) return mul != kSqDiff || !problem.has_absent_entries();
   if (mul == kPlus) {
-    plan.packs_infinities = true;
-    return all_operands<T>(problem, [zero = plan.absent](T value) {
+    plan.packs_infinities = all_operands<T>(problem, [zero = plan.absent](T value) {
       return value == zero || (value >= -kModestOperand<T> && value <= kModestOperand<T>);
     });
+    if (!plan.packs_infinities) plan.tile = find_saturating_tile<T>(add);
+    return true;
   }
   if (mul != kTimes) return true;
   constexpr T kNeverSaturates = T{1} << (4 * sizeof(T) - 1);
