@@ -39,6 +39,19 @@ void report_fast_engine() {
               whole_run(EngineKind::kFast, {Problem(large, large), Schedule(kCube, {})}));
 }
 
+void report_large_entry() {
+  const std::string what = "`fast`, tropical int64, time with one entry of 2⁶² over without";
+  if (!is_wanted(what)) return;
+  const EdgeStreams small = random_streams(kCube, "tropical", DType::kInt64);
+  Matrix a = small.problem().a();
+  a.set_word({5, 7}, Word{1} << 62);
+  const Problem large(a, small.problem().b(), small.problem().semiring().operators());
+  const auto seconds = best_seconds({whole_run(EngineKind::kFast, {large, small.schedule()}),
+                                     whole_run(EngineKind::kFast, small)});
+  report_at_most(what, seconds[0] / seconds[1], 3,
+                 fmt::format("{:.1f} ms beside {:.1f} ms", seconds[0] * 1e3, seconds[1] * 1e3));
+}
+
 void report_second_thread() {
   const std::string what = "`fast`, float32, two threads over one";
   if (!is_wanted(what)) return;
@@ -87,6 +100,7 @@ int main() {
   using namespace systolic::bench;
   fmt::print(stderr, "The peer is {}\n", describe_openblas());
   report_fast_engine();
+  report_large_entry();
   report_second_thread();
   report_stepping();
   report_clocked_engine(EngineKind::kSystemc, DType::kFloat32);
