@@ -46,6 +46,9 @@ std::string what_toolkit_compares(ToolkitOperation operation) {
   if (operation == ToolkitOperation::kInverse) {
     return "every entry against Eigen's inverse, within what the condition number allows";
   }
+  if (operation == ToolkitOperation::kDot) {
+    return "the result, bit for bit, against a separate sum in the order of either kernel";
+  }
   return "the result, bit for bit, against a separate sum in the same order";
 }
 
