@@ -10,10 +10,13 @@ target_compile_definitions(test_support PUBLIC SYSTOLIC_SOURCE_DIR="${PROJECT_SO
   POCL_CACHE="${CMAKE_CURRENT_BINARY_DIR}/pocl-cache")
 systolic_warnings(test_support)
 
-# systolic_tests(NAME LIBRARIES target...) makes the program NAME_tests of the sources in the folder
-# NAME, unless SOURCES lists others.
+# What the tests with the label `quick` need. scripts/test-newest runs those.
+add_custom_target(quick_tests)
+
+# systolic_tests(NAME [QUICK] LIBRARIES target...) makes the program NAME_tests of the sources in
+# the folder NAME, unless SOURCES lists others.
 function(systolic_tests name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "QUICK" "" "SOURCES;LIBRARIES" ${ARGN})
   if(NOT ARG_SOURCES)
     set(folder ${PROJECT_SOURCE_DIR}/tests/${name})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder})
@@ -22,8 +25,13 @@ function(systolic_tests name)
   add_executable(${name}_tests ${ARG_SOURCES})
   target_link_libraries(${name}_tests PRIVATE test_support ${ARG_LIBRARIES})
   systolic_warnings(${name}_tests)
+  set(properties TIMEOUT 600)
+  if(ARG_QUICK)
+    list(APPEND properties LABELS quick)
+    add_dependencies(quick_tests ${name}_tests)
+  endif()
   gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
-    DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+    DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
 endfunction()
 
 add_library(engine_cases STATIC support/engine_cases.cpp)
@@ -32,10 +40,11 @@ systolic_warnings(engine_cases)
 
 find_library(GRAPHBLAS_LIBRARY graphblas REQUIRED)
 
-systolic_tests(matrix)
-systolic_tests(pe)
+systolic_tests(matrix QUICK)
+systolic_tests(pe QUICK)
 systolic_tests(streams LIBRARIES engine_cases)
-systolic_tests(sim LIBRARIES engine_cases systolic::workloads hwy::hwy nlohmann_json::nlohmann_json)
+systolic_tests(sim QUICK
+  LIBRARIES engine_cases systolic::workloads hwy::hwy nlohmann_json::nlohmann_json)
 target_compile_definitions(sim_tests PRIVATE "${SYSTOLIC_SIMD_TARGETS}")
 systolic_tests(memory LIBRARIES engine_cases systolic::workloads)
 add_subdirectory(rtl)
@@ -49,3 +58,4 @@ add_subdirectory(open)
 add_subdirectory(page)
 add_subdirectory(scalesim)
 add_subdirectory(hardening)
+add_subdirectory(released)
