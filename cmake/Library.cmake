@@ -9,9 +9,16 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
 
 # With paths made relative, a copy of the checkout reuses what another has compiled.
+# In its depend mode, ccache runs no preprocessor of its own.
 find_program(SYSTOLIC_CCACHE ccache)
 if(SYSTOLIC_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${SYSTOLIC_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+    env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_DEPEND=1 ${SYSTOLIC_CCACHE})
+endif()
+
+# GCC spends up to a quarter of its time collecting garbage, unless it may keep 512 MB of it.
+if(SYSTOLIC_JOIN_SOURCES AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(--param=ggc-min-heapsize=524288)
 endif()
 
 if(SYSTOLIC_SANITIZERS)
