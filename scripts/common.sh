@@ -39,6 +39,25 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
 }
 
+# fail MESSAGE: ends the script with status 1.
+fail() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}
+
+# conda_environment FOLDER PACKAGE...: installs those of conda-forge there, unless that is done.
+conda_environment() {
+  local folder=$1 conda
+  shift
+  [[ $(cat "$folder/asked-for" 2>/dev/null) != "$*" ]] || return 0
+  conda=$(type -P micromamba mamba conda | head -n 1) || true
+  [[ -n $conda ]] || fail "install micromamba, mamba or conda, to get from conda-forge: $*"
+  echo "Installing from conda-forge: $*" >&2
+  rm -rf "$folder"
+  "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2
+  echo "$*" >"$folder/asked-for"
+}
+
 # configure PRESET FOLDER NAME=VALUE...: runs CMake unless FOLDER is already set up that way.
 configure() {
   local preset=$1 folder=$2 setting stale=0
@@ -47,7 +66,8 @@ configure() {
   for setting in "$@"; do
     grep -qsx "${setting%%=*}:BOOL=${setting#*=}" "$folder/CMakeCache.txt" || stale=1
   done
-  ((stale == 0)) || cmake -S "$root" --preset "$preset" --log-level=WARNING "${@/#/-D}" >&2 </dev/null
+  ((stale == 0)) ||
+    cmake -S "$root" -B "$folder" --preset "$preset" --log-level=WARNING "${@/#/-D}" >&2 </dev/null
 }
 
 # build FOLDER [TARGET]: says nothing when there is nothing to do.

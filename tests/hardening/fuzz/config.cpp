@@ -1,5 +1,3 @@
-// Needs: chip/config/scalesim_config.cpp chip/config/ini_file.cpp
-
 #include "chip/config/scalesim_config.hpp"
 #include "tests/hardening/fuzz/support/checks.hpp"
 

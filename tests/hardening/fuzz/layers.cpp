@@ -1,5 +1,3 @@
-// Needs: workloads/network/list/layer_*.cpp workloads/network/layer.cpp streams/convolution.cpp
-
 #include "base/error.hpp"
 #include "tests/hardening/fuzz/support/checks.hpp"
 #include "workloads/network/list/layer_list.hpp"
