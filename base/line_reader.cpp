@@ -28,8 +28,9 @@ bool runs_on(InputFile& file, Index offset, Index count) {
 /// Version 1 of the stored files allows UTF-16, with or without its mark.
 InputFile as_utf8(InputFile file) {
   const std::string start = file.read(0, 2);
-  const bool is_big_endian = start == "\xFE\xFF" || start.starts_with('\0');
-  if (!is_big_endian && start != "\xFF\xFE" && !start.ends_with('\0')) return file;
+  const bool is_marked = start == "\xFF\xFE" || start == "\xFE\xFF";
+  if (!is_marked && std::ranges::count(start, '\0') != 1) return file;
+  const bool is_big_endian = start == "\xFE\xFF" || start.front() == '\0';
   if (file.size() > kMaxUtf16Bytes) {
     throw InputError(fmt::format("{} is over 512 MiB of UTF-16; save it as UTF-8", file.name()));
   }
