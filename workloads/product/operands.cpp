@@ -55,6 +55,18 @@ void vet_sides(const ProblemSource& source, Sides left, Sides right, const Semir
   if (source.vet) source.vet({left.first, left.second, right.second}, semiring);
 }
 
+/// What a file was taken to skip may be why its shape is refused, so the notes come first.
+template <class Vet>
+auto with_notes_on_refusal(std::initializer_list<const MatrixFile*> files, const Messages& messages,
+                           const Vet& vet) try {
+  return vet();
+} catch (const InputError&) {
+  for (const MatrixFile* file : files) {
+    for (const std::string& note : file->notes()) messages.note(note);
+  }
+  throw;
+}
+
 /// Whether the files declare their sizes, and so have been vetted.
 bool vet_declared_sizes(const ProblemSource& source, const MatrixFile& a, const MatrixFile& b,
                         const Semiring& semiring, bool for_product) {
@@ -83,7 +95,9 @@ std::pair<Matrix, Matrix> load_pair(const ProblemSource& source, const Messages&
           ? DType::kBool
           : promote(a->natural_dtype(infinity_is_whole), b->natural_dtype(infinity_is_whole));
   const Semiring semiring(source.operators, source.dtype.value_or(natural));
-  const bool is_vetted = vet_declared_sizes(source, *a, *b, semiring, for_product);
+  const bool is_vetted = with_notes_on_refusal({a.get(), b.get()}, messages, [&] {
+    return vet_declared_sizes(source, *a, *b, semiring, for_product);
+  });
   const auto read = [&](MatrixFile& file, const OperandFile& operand, bool vector_is_column) {
     return oriented(read_matrix(file, semiring, messages, vector_is_column), operand);
   };
@@ -111,7 +125,7 @@ Matrix load_matrix(const OperandFile& file, const Semiring& semiring, const Mess
                    const std::function<void(Sides)>& vet) {
   const auto opened = open_matrix_file(InputFile(file.path), file.text);
   const auto sides = declared_sides(*opened, file, semiring.dtype(), false);
-  if (sides && vet) vet(*sides);
+  if (sides && vet) with_notes_on_refusal({opened.get()}, messages, [&] { vet(*sides); });
   Matrix matrix = oriented(read_matrix(*opened, semiring, messages), file);
   if (!sides && vet) vet({matrix.rows(), matrix.cols()});
   return matrix;
