@@ -7,12 +7,13 @@ from typing import TypeVar
 
 from . import _core
 from ._errors import OutOfMemoryError
+from ._settings import TRACE_FILES
 
 Result = TypeVar("Result")
 
 # A signal that another thread took does not end a wait.
 _SECONDS_A_WAIT = 0.1
-_SECONDS_TO_STOP = 0.4
+_SECONDS_TO_STOP = 0.25
 # Up to here a thread would cost more than Ctrl-C can gain.
 _MOST_QUICK_PRODUCTS = 2**24
 _QUICK_TO_START = {b"auto", b"fast", b"eigen", b"none"}
@@ -30,8 +31,10 @@ def call(work: Callable[[], Result], quick: bool = False) -> Result:
 
 def is_quick(m: int, k: int, n: int, texts: "_core.Texts") -> bool:
     """Whether such a product has no long stretch in which it is deaf to signals."""
-    return (m or 1) * (k or 1) * (n or 1) <= _MOST_QUICK_PRODUCTS and _QUICK_TO_START.issuperset(
-        (texts.get("engine", b"auto"), texts.get("check", b"none"))
+    return (
+        (m or 1) * (k or 1) * (n or 1) <= _MOST_QUICK_PRODUCTS
+        and {texts.get("engine", b"auto"), texts.get("check", b"none")} <= _QUICK_TO_START
+        and TRACE_FILES.isdisjoint(texts)
     )
 
 

@@ -11,10 +11,9 @@ from ._calls import call, is_quick
 from ._errors import RunError
 from ._operands import MatrixLike, Operand, as_operand
 from ._results import Valued, heed
-from ._settings import ProductSettings, as_texts
+from ._settings import TRACE_FILES, ProductSettings, as_texts
 
 _Arrays: TypeAlias = tuple[Operand, Operand, Operand | None, Operand | None]
-_TRACE_FILES = ("vcd", "trace_events")
 
 
 class ProductResult(Valued):
@@ -29,7 +28,7 @@ class ProductResult(Valued):
     def to_html(self) -> str:
         """The page that `--html` writes. The first call runs the product again, to record it."""
         if not self._page:
-            texts = {name: text for name, text in self._texts.items() if name not in _TRACE_FILES}
+            texts = {name: text for name, text in self._texts.items() if name not in TRACE_FILES}
             again = call(lambda: _core.matmul(self._arrays, texts, True))
             if again["values"].tobytes() != self.values.tobytes():
                 raise RunError(

@@ -14,6 +14,7 @@ ArraySize: TypeAlias = str | tuple[int, int]
 Bandwidth: TypeAlias = str | float
 Scratchpads: TypeAlias = str | float | tuple[float, float, float]
 
+TRACE_FILES = frozenset(("vcd", "trace_events"))
 _SEPARATORS = {"array": "x", "sram_kb": ":", "shard": "/", "trace_ticks": ":"}
 _WHEN_EMPTY = {"check": "none"}
 

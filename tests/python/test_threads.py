@@ -75,15 +75,20 @@ def test_ctrl_c_leaves_a_call_that_can_never_hear_it(script):
         import os, signal, threading
         os.mkfifo("nobody-writes")
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        for call in (systolic.net, lambda path: systolic.graph("apsp", path)):
+        os.mkfifo("nobody-reads")
+        for call in (
+            lambda: systolic.net("nobody-writes"),
+            lambda: systolic.graph("apsp", "nobody-writes"),
+            lambda: systolic.matmul([[1]], [[1]], vcd="nobody-reads"),
+        ):
             threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
             try:
-                call("nobody-writes")
+                call()
             except KeyboardInterrupt:
                 print("left")
         raise SystemExit(7)
     """)
-    assert (done.returncode, done.stdout, done.stderr) == (7, "left\nleft\n", "")
+    assert (done.returncode, done.stdout, done.stderr) == (7, "left\n" * 3, "")
 
 
 def test_threads_make_their_first_opencl_products_together(script):

@@ -1,5 +1,6 @@
 #include "workloads/sweep/sweep.hpp"
 
+#include "report/json_report.hpp"
 #include "report/network_records.hpp"
 #include "tests/support/engine_cases.hpp"
 #include "tests/support/property.hpp"
@@ -41,6 +42,19 @@ std::string csv_of(const SweepResult& result) {
   std::string text;
   write_csv(result, [&](std::string_view part) { text += part; });
   return text;
+}
+
+TEST(Sweep, LongTablesAreWrittenARowAtATime) {
+  const auto expect_streamed = [](const auto& result, std::size_t rows) {
+    std::vector<std::size_t> sizes;
+    const auto measure = [&](std::string_view part) { sizes.push_back(part.size()); };
+    write_csv(result, measure);
+    write_json_report(result, measure);
+    EXPECT_GT(sizes.size(), 2 * rows);
+    EXPECT_LT(std::ranges::max(sizes), 4096U);
+  };
+  expect_streamed(run_network(std::vector(100, Layer::gemm("g", {2, 3, 4})), {}), 100);
+  expect_streamed(run_sweep(two_layers(), small_space()), 84);
 }
 
 TEST(Sweep, TriesEveryCombinationOnceAndEachEqualsANetworkRun) {

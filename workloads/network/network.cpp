@@ -34,11 +34,13 @@ class LayerPredictor {
                            checked_product(folds, run.schedule.extent().step),
                            run.schedule.array().pes(),
                            finds_bandwidth_ ? run.memory->stall_free_bandwidth() : std::nullopt};
+    if (known_.size() == kMostKnown) known_.clear();
     return known_.emplace(key, Prediction{cost, run.schedule}).first->second;
   }
 
  private:
   using Key = std::array<Index, 5>;
+  static constexpr std::size_t kMostKnown = 4096;
 
   ArrayRun run_of(const Layer& layer) const {
     return predict_run(machine_, layer.shape, options_.dtype, layer.distinct_inputs());
