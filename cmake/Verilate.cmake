@@ -8,7 +8,8 @@
 if(CMAKE_SCRIPT_MODE_FILE)
   file(GLOB parts RELATIVE ${FOLDER} ${FOLDER}/${CLASS}*.cpp)
   list(TRANSFORM parts REPLACE "(.+)" "#include \"\\1\"\n")
-  file(WRITE ${FOLDER}/model.cpp ${parts})
+  # Without its mark, another model may follow in the same translation unit.
+  file(WRITE ${FOLDER}/model.cpp ${parts} "#undef VL_PCH_INCLUDED\n")
   return()
 endif()
 
