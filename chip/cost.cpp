@@ -38,16 +38,18 @@ ArrayRun::ArrayRun(const Chip& chip, const Schedule& run_schedule, DType dtype,
       static_cast<double>(counts.ticks.total()) * static_cast<double>(schedule.array().pes());
 }
 
-Index ArrayRun::total_ticks() const { return memory->total_ticks(); }
+void ArrayRun::end_as_clocked(const Chip& chip, const DramCounts& moved) {
+  is_clocked = true;
+  dram = moved;
+  energy = estimate_energy(chip.energy, schedule, memory->work().dtype, counts, dram,
+                           chip.memory.sram_bytes);
+}
 
-ArrayRun predict_run(const Chip& chip, Shape shape, DType dtype, std::optional<Index> distinct_a) {
-  const Schedule schedule(shape, chip.hardware);
-  auto memory = std::make_shared<const MemoryModel>(schedule, dtype, chip.memory, distinct_a);
-  Counts counts{count_ticks(schedule, schedule.total_ticks()),
-                count_sram(schedule, schedule.total_ticks()),
-                {shape.m * shape.k * shape.n}};
-  counts.ticks.stall = memory->stalls().total();
-  return {chip, schedule, dtype, std::move(memory), counts};
+Index ArrayRun::total_ticks() const {
+  if (is_clocked) return counts.ticks.total();
+  // A clocked memory that was stopped early may have fallen behind the quick calculation.
+  const bool is_behind = counts.ticks.total() - counts.ticks.stall < schedule.total_ticks();
+  return std::max(memory->total_ticks(), counts.ticks.total() + (is_behind ? 1 : 0));
 }
 
 }  // namespace systolic

@@ -22,6 +22,16 @@ struct Cost {
   Cost repeated(Index times) const;
 };
 
+/// How far a product, or several in a row, stand from what the chip allows.
+struct Headroom {
+  /// See `MemoryModel::stall_free_bandwidth`.
+  std::optional<Index> stall_free_bandwidth = std::nullopt;
+  /// The DRAM bytes that no mapping can do without.
+  Index traffic_lower_bound = 0;
+  /// If the mapping is `plain`, and `best` would save a tenth or more: what that takes at most.
+  std::optional<Index> ticks_under_best = std::nullopt;
+};
+
 /// One product on the array, as far as it ran.
 struct ArrayRun : Cost {
   ArrayRun(const Chip& chip, const Schedule& run_schedule, DType dtype,
@@ -30,14 +40,19 @@ struct ArrayRun : Cost {
   Schedule schedule;
   std::shared_ptr<const MemoryModel> memory;  ///< Never null. See chip/memory_model.hpp.
   std::optional<double> clock_mhz;
+  /// The clocked memory ran it to the end, and the stalls and traffic are what that counted.
+  bool is_clocked = false;
+
+  Headroom headroom;  ///< Of the whole product; `run_product` fills it in.
+
+  void end_as_clocked(const Chip& chip, const DramCounts& moved);
 
   /// Of the whole product, stalls included.
   Index total_ticks() const;
   bool complete() const { return counts.ticks.total() == total_ticks(); }
 };
 
-/// A whole product with no absent entry, from closed forms. No operand counts as zero.
-/// `distinct_a` is as for `MemoryModel`.
+/// `plan_run`, in chip/planner.hpp, for a product that is no convolution or is run under `plain`.
 ArrayRun predict_run(const Chip& chip, Shape shape, DType dtype,
                      std::optional<Index> distinct_a = std::nullopt);
 

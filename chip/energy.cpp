@@ -3,13 +3,13 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/real.hpp"
 
 namespace systolic {
 namespace {
 
-double real(Index count) { return static_cast<double>(count); }
-
 /// The mean, over the array rows that carry data, of how far down each is, counting from 1.
+/// Tiles that end within a fold would lower it a little; that is left out.
 double mean_depth(const Schedule& schedule) {
   const auto triangle = [](double rows) { return rows * (rows + 1) / 2; };
   const Index rows = schedule.array().rows;

@@ -18,31 +18,33 @@ MemoryClock::MemoryClock(std::shared_ptr<const MemoryModel> model) : model_(std:
 }
 
 void MemoryClock::enter(Index stage, Index start) {
-  const Stages& stages = model_->stages().value();
+  const TimedProgram& program = *model_->program();
+  const Range time = program.time(stage);
   stage_ = stage;
   stage_start_ = start;
-  array_done_ = start + stages.time(stage).size();
-  stage_end_ = stage + 1 == stages.count()
-                   ? model_->total_ticks()
-                   : array_done_ + stall_after(model_->demand(), stages, stage, model_->system());
+  waited_before_ = start - time.begin;
+  array_done_ = start + time.size();
+  stage_end_ =
+      stage + 1 == program.count() ? model_->total_ticks() : program.start_after(stage, start);
 }
 
 void MemoryClock::catch_up() {
-  const Stages& stages = model_->stages().value();
-  const auto is_behind = [&] { return tick_ >= stage_end_ && stage_ + 1 < stages.count(); };
+  const Index stages = model_->program()->count();
+  const auto is_behind = [&] { return tick_ >= stage_end_ && stage_ + 1 < stages; };
   for (int step = 0; step < kLongestWalk && is_behind(); ++step) enter(stage_ + 1, stage_end_);
   if (is_behind()) {
-    Range candidates{stage_ + 1, stages.count()};
+    Range candidates{stage_ + 1, stages};
     while (candidates.size() > 1) {
       const Index middle = candidates.begin + candidates.size() / 2;
       (model_->ticks_before(middle) <= tick_ ? candidates.begin : candidates.end) = middle;
     }
     enter(candidates.begin, model_->ticks_before(candidates.begin));
   }
-  const Index waited_before = stage_start_ - stages.time(stage_).begin;
   stall_ticks_ =
-      std::min(tick_, waited_before) + std::clamp(tick_, array_done_, stage_end_) - array_done_;
-  stalls_next_ = tick_ < stage_start_ || (tick_ >= array_done_ && tick_ < stage_end_);
+      std::min(tick_, waited_before_) + std::clamp(tick_, array_done_, stage_end_) - array_done_;
+  stall_ahead_ = tick_ < stage_start_   ? stage_start_ - tick_
+                 : tick_ >= array_done_ ? stage_end_ - tick_
+                                        : 0;
 }
 
 }  // namespace systolic

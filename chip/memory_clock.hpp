@@ -19,7 +19,9 @@ class MemoryClock {
   Index stall_ticks() const { return stall_ticks_; }
   /// Of the whole run.
   Index total_stall_ticks() const { return total_stall_ticks_; }
-  bool stalls_next() const { return stalls_next_; }
+  bool stalls_next() const { return stall_ahead_ > 0; }
+  /// How many of the next ticks are sure to be stalls.
+  Index stall_ahead() const { return stall_ahead_; }
 
   /// A step costs little, and a leap hardly more.
   void advance(Index ticks) {
@@ -35,8 +37,9 @@ class MemoryClock {
   Index tick_ = 0;
   Index stall_ticks_ = 0;
   Index total_stall_ticks_ = 0;
-  bool stalls_next_ = false;
+  Index stall_ahead_ = 0;
   Index stage_ = 0;
+  Index waited_before_ = 0;
   // When that stage begins, when the array has done its part, and when the next can begin.
   Index stage_start_ = 0;
   Index array_done_ = 0;

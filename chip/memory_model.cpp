@@ -1,48 +1,73 @@
 #include "chip/memory_model.hpp"
 
-#include <cmath>
-
-#include "base/checked.hpp"
+#include "chip/plain/plain_program.hpp"
+#include "chip/tiled/tiled_program.hpp"
 
 namespace systolic {
 
 MemoryModel::MemoryModel(const Schedule& schedule, DType dtype, const MemorySystem& memory,
                          std::optional<Index> distinct_a)
-    : memory_(memory), demand_(schedule, dtype, memory.sram_bytes, distinct_a) {
-  memory.validate();
-  if (!memory.can_stall() || schedule.folds() == 0) return;
-  const std::vector<StagePlan> plans = StagePlan::all_that_fit(demand_);
-  const StagePlan& plan = quickest_plan(plans, memory);
-  stages_ = plan.stages();
-  stalls_ = plan.stalls(memory);
-  if (stalls_.total() >= StagePlan::kTooLong) throw_too_large_to_count();
+    : schedule_(schedule),
+      work_{schedule.shape(), dtype, distinct_a},
+      memory_(memory),
+      demand_(schedule, dtype, memory.sram_bytes, distinct_a) {
+  if (!schedule.order().is_one_tile())
+    throw InputError("‹mapping=plain› needs an untiled schedule");
+  plan_plain();
+}
+
+MemoryModel::MemoryModel(const Chip& chip, const ProductWork& work,
+                         const std::optional<Tiling>& tiling)
+    : schedule_(work.shape, chip.hardware),
+      work_(work),
+      memory_(chip.memory),
+      demand_(schedule_, work.dtype, tiling ? std::nullopt : memory_.sram_bytes, work.distinct_a),
+      dram_(chip.dram_timings()) {
+  if (!tiling) {
+    plan_plain();
+    return;
+  }
+  memory_.validate();
+  tiling_ = tiling->fitted(work.shape, chip.hardware.dataflow);
+  if (schedule_.folds() == 0) return;
+  schedule_ = Schedule(work.shape, chip.hardware, *tiling);
+  const auto program = std::make_shared<const TiledProgram>(schedule_, work, chip, *tiling);
+  tiling_ = program->loops().tiling();
+  adopt(program);
+}
+
+void MemoryModel::plan_plain() {
+  memory_.validate();
+  if (memory_.depends_on_addresses()) {
+    throw InputError(
+        "‹mapping=plain› has no tiles, and so no addresses for ‹dram› or ‹sram-banks› to time; use "
+        "‹mapping=best›");
+  }
+  if (schedule_.folds() == 0) return;
+  const auto program = std::make_shared<const PlainProgram>(schedule_, demand_, memory_);
+  if (memory_.can_stall()) stages_ = program->stages();
+  adopt(program);
+}
+
+void MemoryModel::adopt(std::shared_ptr<const TimedProgram> program) {
+  program_ = std::move(program);
+  stalls_ = program_->stalls();
+  traffic_ = program_->traffic_until(schedule_.total_ticks());
 }
 
 DramCounts MemoryModel::traffic_until(Index schedule_tick) const {
-  if (schedule_tick >= demand_.total_ticks()) return traffic();
-  const auto bytes = [&](const Flow& flow) { return std::llround(flow.bytes({0, schedule_tick})); };
-  return {bytes(demand_.a_reads), bytes(demand_.b_reads), bytes(demand_.c_writes),
-          bytes(demand_.c_reads)};
+  return schedule_tick >= schedule_.total_ticks() ? traffic_
+                                                  : program_->traffic_until(schedule_tick);
 }
 
 std::optional<Index> MemoryModel::stall_free_bandwidth() const {
-  if (demand_.total_ticks() == 0) return 1;
-  return systolic::stall_free_bandwidth(StagePlan::all_that_fit(demand_), memory_.dram_latency);
-}
-
-Index MemoryModel::ticks_before(Index stage) const {
-  const Stages& stages = stages_.value();
-  Index ticks = stalls_.first_fill + stages.time(stage).begin;
-  stages.for_each_kind(demand_, stage, [&](Index example, Index count) {
-    ticks += count * stall_after(demand_, stages, example, memory_);
-  });
-  return ticks;
+  return program_ ? program_->stall_free_bandwidth() : 1;
 }
 
 Index MemoryModel::tick_of(Index schedule_tick) const {
-  if (!stages_ || schedule_tick == 0) return schedule_tick;
-  const Index stage = stages_->stage_at(schedule_tick - 1);
-  return ticks_before(stage) + schedule_tick - stages_->time(stage).begin;
+  if (stalls_.total() == 0 || schedule_tick == 0) return schedule_tick;
+  const Index stage = program_->stage_at(schedule_tick - 1);
+  return ticks_before(stage) + schedule_tick - program_->time(stage).begin;
 }
 
 }  // namespace systolic

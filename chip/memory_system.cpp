@@ -20,6 +20,12 @@ void MemorySystem::validate() const {
   if (dram_latency < 0 || dram_latency > kLongestLatency) {
     throw InputError("the DRAM latency must be from 0 to 2^40 ticks");
   }
+  if (dram && dram_bandwidth) {
+    throw InputError(std::string(kDramHasBandwidth));
+  }
+  if (sram_banks && (*sram_banks < 1 || *sram_banks > kMostSramBanks)) {
+    throw InputError("‹sram-banks› must be from 1 to 65536");
+  }
 }
 
 Index MemorySystem::transfer_ticks(double bytes) const {

@@ -3,7 +3,9 @@
 #include <optional>
 
 #include "base/error.hpp"
+#include "chip/dram_standard.hpp"
 #include "matrix/dtype.hpp"
+#include "streams/tiling.hpp"
 
 namespace systolic {
 
@@ -16,19 +18,29 @@ struct Scratchpads {
   bool operator==(const Scratchpads&) const = default;
 };
 
-/// A scratchpad cannot hold two edge vectors of the array.
+/// A scratchpad cannot hold what the mapping puts in it.
 class ScratchpadTooSmall : public InputError {
  public:
   using InputError::InputError;
 };
+
+inline constexpr Index kMostSramBanks = Index{1} << 16;
+inline constexpr std::string_view kDramHasBandwidth =
+    "‹dram› has a bandwidth of its own; give it or ‹dram-bandwidth›, not both";
 
 /// Three double-buffered scratchpads behind one DRAM channel. What is left out has no limit.
 struct MemorySystem {
   std::optional<Scratchpads> sram_bytes = std::nullopt;
   std::optional<double> dram_bandwidth = std::nullopt;  ///< Bytes a tick.
   Index dram_latency = 0;                               ///< Ticks.
+  /// A channel with bursts, banks, rows and refresh, in place of `dram_bandwidth`.
+  std::optional<DramStandard> dram = std::nullopt;
+  /// The banks, each an element wide, of A's scratchpad and of B's.
+  std::optional<Index> sram_banks = std::nullopt;
 
-  bool can_stall() const { return dram_bandwidth || dram_latency > 0; }
+  /// Time depends on where data lies, and not only on how much of it there is.
+  bool depends_on_addresses() const { return dram || sram_banks; }
+  bool can_stall() const { return dram_bandwidth || dram_latency > 0 || depends_on_addresses(); }
   bool is_ideal() const { return !sram_bytes && !can_stall(); }
   /// Throws an InputError for a bandwidth or latency that no channel has.
   void validate() const;
@@ -37,16 +49,34 @@ struct MemorySystem {
   bool operator==(const MemorySystem&) const = default;
 };
 
+/// Bursts that may have crossed the channel, and wait for a scratchpad's banks.
+inline constexpr int kResponseQueueDepth = 4;
+
 struct DramCounts {
   Index a_read_bytes = 0;
   Index b_read_bytes = 0;
   Index c_write_bytes = 0;
   Index c_read_bytes = 0;
 
+  Index& of(MatrixRole matrix, bool is_store) {
+    if (matrix == MatrixRole::kC) return is_store ? c_write_bytes : c_read_bytes;
+    return matrix == MatrixRole::kA ? a_read_bytes : b_read_bytes;
+  }
+
   /// These throw an InputError if the sum leaves 64 bits.
   Index total() const;
   DramCounts& operator+=(const DramCounts& other);
   bool operator==(const DramCounts&) const = default;
+};
+
+/// Ticks that the array waits for memory, by where in the run they fall.
+struct StallCounts {
+  Index first_fill = 0;
+  Index between_stages = 0;
+  Index last_write_back = 0;
+
+  Index total() const { return first_fill + between_stages + last_write_back; }
+  bool operator==(const StallCounts&) const = default;
 };
 
 /// Bytes are fractions where a burst is spread over ticks. Scaling by this before comparing keeps

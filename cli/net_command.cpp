@@ -28,7 +28,9 @@ class NetCommand {
   int run() {
     Machine& machine = options_.machine;
     outputs_.spare_files_of(machine);
-    const OutputFile& out = outputs_.open_for_text(layers_.inputs(), {".csv", ".json"});
+    const OutputFile& out =
+        outputs_.open_for_text(layers_.inputs(), {".csv", ".json"},
+                               options_.dram_trace ? Paths{*options_.dram_trace} : Paths{});
     machine.progress = console_.progress();
     const NetworkResult result = run_network(layers_.load(console_), options_, console_.messages());
 

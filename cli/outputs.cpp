@@ -42,14 +42,14 @@ void Outputs::open_files(const Paths& inputs, Paths others) {
   if (page_path_) page_.emplace(*page_path_);
 }
 
-OutputFile& Outputs::open_for_text(const Paths& inputs,
-                                   const std::vector<std::string>& extensions) {
+OutputFile& Outputs::open_for_text(const Paths& inputs, const std::vector<std::string>& extensions,
+                                   const Paths& traces) {
   if (result_path_.has_extension() &&
       std::ranges::count(extensions, result_path_.extension().string()) == 0) {
     throw InputError(fmt::format("--out: this command's result is text; end the name in {}",
                                  fmt::join(extensions, " or ")));
   }
-  open_files(inputs, {});
+  open_files(inputs, traces);
   return *result_;
 }
 

@@ -20,7 +20,8 @@ class Outputs {
   /// `others` are further files that the command will write.
   void open(const Paths& inputs, Paths others = {});
   /// For a result that is no matrix. `--out` may have one of `extensions`, or none.
-  OutputFile& open_for_text(const Paths& inputs, const std::vector<std::string>& extensions);
+  OutputFile& open_for_text(const Paths& inputs, const std::vector<std::string>& extensions,
+                            const Paths& traces = {});
 
   bool result_goes_to_file() const { return result_path_ != "-"; }
   bool wants_page() const { return page_path_.has_value(); }

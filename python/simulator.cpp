@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "chip/memory_model.hpp"
+#include "chip/planner.hpp"
 #include "pe/register_table.hpp"
 #include "python/bindings.hpp"
 #include "python/call.hpp"
@@ -29,9 +30,8 @@ class Simulator {
     machine.hardware.validate();
     without_gil([&] {
       const Semiring semiring = operands.semiring();
-      const Schedule schedule(operands.checked_shape(), machine.hardware);
-      const auto memory =
-          std::make_shared<const MemoryModel>(schedule, semiring.dtype(), machine.memory);
+      const auto memory = plan_run(machine, {operands.checked_shape(), semiring.dtype()}).memory;
+      const Schedule& schedule = memory->schedule();
       const EngineKind kind =
           resolve_engine(machine.engine, schedule.array(), memory->total_ticks());
       check_engine_takes(kind, semiring.dtype(), schedule.array());
@@ -45,7 +45,13 @@ class Simulator {
   }
 
   nb::dict remarks() const { return remarks_.outcome(); }
-  Index total_ticks() const { return engine_->total_ticks(); }
+  /// With banks or rows on the clocked memory, an estimate until the run has finished.
+  Index total_ticks() {
+    return locked([&] {
+      return engine_->finished() ? engine_->tick()
+                                 : std::max(engine_->total_ticks(), engine_->tick() + 1);
+    });
+  }
   Index stall_ticks() {
     return locked([&] { return engine_->counts().ticks.stall; });
   }

@@ -5,6 +5,8 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
+#include "report/wording.hpp"
+
 namespace systolic::python {
 namespace {
 
@@ -46,6 +48,17 @@ void for_each_field(NetworkOptions& options, const Visitor& visit) {
   visit("register_byte_pj", register_byte);
   visit("sram_byte_pj", sram_byte);
   visit("dram_byte_pj", dram_byte);
+  Machine& machine = options.machine;
+  std::string mapping = describe_mappings({}, machine);
+  visit("mapping", mapping, std::string("plain"));
+  machine.mapping.set(mapping);
+  Objective objective = machine.mapping.objective.value_or(Objective::kTicks);
+  visit_enum(visit, "objective", kObjectiveNames, objective, std::string("ticks"));
+  machine.mapping.objective = objective;
+  // Only a DRAM standard makes a cost depend on the clock.
+  std::optional<double> clock_mhz = machine.memory.dram ? machine.clock_mhz : std::nullopt;
+  visit("dram_clock_mhz", clock_mhz, std::optional<double>());
+  if (clock_mhz) machine.clock_mhz = clock_mhz;
 }
 
 template <class Visitor>
@@ -53,7 +66,7 @@ void for_each_field(Design& design, const Visitor& visit) {
   using Sizes = std::optional<std::array<Index, 3>>;
   using Pads = std::optional<Scratchpads>;
   auto& [number, array, dataflow, memory] = design;
-  auto& [sram_bytes, dram_bandwidth, dram_latency] = memory;
+  auto& [sram_bytes, dram_bandwidth, dram_latency, dram, sram_banks] = memory;
   visit("rows", array.rows);
   visit("cols", array.cols);
   visit_as(
@@ -69,6 +82,13 @@ void for_each_field(Design& design, const Visitor& visit) {
       });
   visit("dram_bandwidth", dram_bandwidth);
   visit("dram_latency", dram_latency);
+  visit_as(
+      visit, "dram", dram, [](auto own) { return std::string(own ? kDramNames[*own] : ""); },
+      [](const std::string& name) {
+        return name.empty() ? std::nullopt : std::optional(kDramNames.parse(name));
+      },
+      std::string());
+  visit("sram_banks", sram_banks, std::optional<Index>());
 }
 
 template <class Visitor>

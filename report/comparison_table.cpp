@@ -4,6 +4,7 @@
 
 #include "base/csv_text.hpp"
 #include "base/setting_names.hpp"
+#include "report/summary_lines.hpp"
 #include "report/wording.hpp"
 
 namespace systolic {
@@ -12,10 +13,12 @@ namespace {
 std::string modelled_section(const CompareResult& comparison) {
   const ArrayRun& array = comparison.array;
   return fmt::format(
-      "Modelled: the array ({}) at {:g} MHz\n  {}, {}, {:.3g} GMAC/s, utilization {}\n",
-      describe(array.schedule), comparison.clock_mhz, counted(array.counts.ticks.total(), "tick"),
-      format_seconds(comparison.modelled_seconds()),
-      comparison.rate(comparison.modelled_seconds()) / 1e9, percent(array.utilization()));
+             "Modelled: the array ({}) at {:g} MHz\n  {}, {}, {:.3g} GMAC/s, utilization {}\n",
+             describe(array.schedule), comparison.clock_mhz,
+             counted(array.counts.ticks.total(), "tick"),
+             format_seconds(comparison.modelled_seconds()),
+             comparison.rate(comparison.modelled_seconds()) / 1e9, percent(array.utilization())) +
+         mapping_lines(array);
 }
 
 std::string measured_row(const CompareResult& comparison, const BackendRun& backend) {

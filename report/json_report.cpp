@@ -7,6 +7,7 @@
 #include "report/comparison_table.hpp"
 #include "report/network_records.hpp"
 #include "report/summary.hpp"
+#include "report/wording.hpp"
 
 namespace systolic {
 namespace {
@@ -79,13 +80,18 @@ Json json_of(const MemorySystem& memory) {
   const auto& sizes = memory.sram_bytes;
   return {{"sram_bytes", sizes ? Json{{"a", sizes->a}, {"b", sizes->b}, {"c", sizes->c}} : Json()},
           {"dram_bandwidth", or_null(memory.dram_bandwidth)},
-          {"dram_latency", memory.dram_latency}};
+          {"dram_latency", memory.dram_latency},
+          {"dram", memory.dram ? kDramNames[*memory.dram] : "simple"},
+          {"sram_banks", or_null(memory.sram_banks)}};
 }
 
-Json json_of(const MemoryModel& model) {
+Json memory_of(const ArrayRun& run) {
+  const MemoryModel& model = *run.memory;
   Json memory = json_of(model.system());
-  memory["stall_free_bandwidth"] = or_null(model.stall_free_bandwidth());
-  memory["stage_ticks"] = model.stages() ? Json(model.stages()->longest()) : Json();
+  memory["stall_free_bandwidth"] = or_null(run.headroom.stall_free_bandwidth);
+  memory["stage_ticks"] = or_null(model.longest_stage());
+  memory["timing"] = run.is_clocked ? "clocked" : "quick";
+  memory["quick_ticks"] = model.total_ticks();
   memory["stalls"] = {{"first_fill", model.stalls().first_fill},
                       {"between_stages", model.stalls().between_stages},
                       {"last_write_back", model.stalls().last_write_back}};
@@ -140,13 +146,20 @@ void add_cost(Json& report, const Cost& cost) {
                          {"dram", cost.energy.dram}};
 }
 
+void add_mapping(Json& report, const std::string& mapping, const Headroom& headroom) {
+  report["mapping"] = mapping;
+  report["dram_lower_bound_bytes"] = headroom.traffic_lower_bound;
+  if (headroom.ticks_under_best) report["ticks_under_best"] = *headroom.ticks_under_best;
+}
+
 void add_array_run(Json& report, const ArrayRun& run) {
   add_hardware(report, run.schedule);
   report["folds"] = run.schedule.folds();
   report["mapping_efficiency"] = mapping_efficiency(run.schedule);
   report["complete"] = run.complete();
   add_cost(report, run);
-  if (!run.memory->system().is_ideal()) report["memory"] = json_of(*run.memory);
+  add_mapping(report, run.memory->mapping_text(), run.headroom);
+  if (!run.memory->system().is_ideal()) report["memory"] = memory_of(run);
 }
 
 void add_network_options(Json& report, const NetworkOptions& options) {
@@ -215,6 +228,7 @@ std::string json_report(const GraphOptions& job, const GraphResult& result) {
   if (totals.schedule) add_hardware(report, *totals.schedule);
   if (job.machine.engine != EngineKind::kOpencl) {
     add_cost(report, totals);
+    add_mapping(report, describe_mappings(totals.mappings, job.machine), totals.headroom);
     add_clock(report, totals, job.machine.clock_mhz);
     if (!job.machine.memory.is_ideal()) report["memory"] = json_of(job.machine.memory);
   }
@@ -271,6 +285,7 @@ void write_json_report(const NetworkResult& result, const TextSink& write) {
   report["ridge_macs_per_byte"] = or_null(roofline.ridge);
   report["folds"] = result.total.folds;
   add_cost(report, result.total);
+  add_mapping(report, describe_mappings({}, machine), result.headroom());
   if (!options.values || machine.engine == EngineKind::kOpencl)
     report["zero_operand_macs"] = nullptr;
   add_clock(report, result.total, machine.clock_mhz);
@@ -294,6 +309,7 @@ void write_json_report(const SweepResult& result, const TextSink& write) {
   Json report{{"schema", kReportSchema}};
   add_network_options(report, options);
   report["shard"] = {{"index", result.options.shard.index}, {"count", result.options.shard.count}};
+  report["mapping"] = describe_mappings({}, options.machine);
   report["skipped"] = result.skipped;
   report["seconds"] = result.seconds;
   report["designs"] = Json::array();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/cells.hpp"
+#include "base/real.hpp"
 
 namespace systolic {
 namespace {
@@ -19,7 +20,6 @@ void append(Record& record, const Record& more) {
 Record cost_fields(const NetworkCost& cost, const MemorySystem& memory,
                    std::optional<double> clock_mhz) {
   const auto& [ticks, sram, macs] = cost.counts;
-  const auto real = [](Index count) { return static_cast<double>(count); };
   const double busy = cost.ticks_due_to(Bottleneck::kCompute);
   return {
       {"macs", macs.total},
@@ -74,6 +74,10 @@ Record network_record(const LayerResult* entry, const NetworkCost& cost,
                           return fmt::format("x{:016x}", own.values.value().checksum);
                         }));
   }
+  record.emplace_back("mapping", of_layer([](const LayerResult& own) {
+                        return own.tiling ? own.tiling->text() : "plain";
+                      }));
+  record.emplace_back("dram_lower_bound_bytes", cost.traffic_lower_bound);
   return record;
 }
 

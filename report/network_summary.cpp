@@ -26,6 +26,8 @@ std::vector<std::string> remedies(Bottleneck cause, const NetworkOptions& option
   std::vector<std::string> all;
   for (const auto& [applies, remedy] :
        {std::pair{is_memory && machine.memory.dram_bandwidth, "more bandwidth"},
+        {is_memory && machine.memory.dram, "a faster DRAM"},
+        {is_memory && machine.memory.sram_banks, "more banks"},
         {is_memory && machine.memory.sram_bytes, "larger scratchpads"},
         {is_memory && machine.memory.dram_latency > 0, "less latency"},
         {!is_memory && cause != Bottleneck::kMapping && !machine.hardware.overlap, "‹overlap›"},
@@ -147,6 +149,8 @@ std::string summary(const NetworkResult& result) {
                                   kDTypeNames[options.dtype])) +
          summary_line("array", array_text(result)) +
          memory_lines(options.machine.memory, result.total.stall_free_bandwidth) +
+         mapping_lines(describe_mappings({}, options.machine), result.total.counts.ticks.total(),
+                       result.total.dram, result.headroom()) +
          summary_line("time",
                       where_time_went(result.total.counts.ticks, options.machine.clock_mhz)) +
          cost_lines(result.total, options.values && options.machine.engine != EngineKind::kOpencl) +

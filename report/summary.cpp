@@ -6,6 +6,7 @@
 #include <functional>
 #include <set>
 
+#include "base/real.hpp"
 #include "base/setting_names.hpp"
 #include "chip/memory_model.hpp"
 #include "report/summary_lines.hpp"
@@ -14,6 +15,21 @@
 namespace systolic {
 namespace {
 
+/// Which model the stalls come from, and how it stands to the other.
+std::string timing_line(const ArrayRun& run) {
+  const Index quick = run.memory->total_ticks();
+  if (run.is_clocked) {
+    const double error = real(quick) / real(run.total_ticks()) - 1;
+    return summary_line(
+        "", quick == run.total_ticks()
+                ? "from the clocked memory; the quick calculation gives the same"
+                : fmt::format("from the clocked memory; the quick calculation gives {} ({:+.1f}%)",
+                              quick, 100 * error));
+  }
+  if (!run.memory->system().depends_on_addresses()) return "";
+  return summary_line("", spelled("an estimate; ‹engine=systemc› clocks the banks and rows"));
+}
+
 std::string array_lines(const ArrayRun& run) {
   const Schedule& schedule = run.schedule;
   std::string time = where_time_went(run.counts.ticks, run.clock_mhz);
@@ -21,14 +37,14 @@ std::string array_lines(const ArrayRun& run) {
     time += fmt::format("; stopped early, the whole product takes {}", run.total_ticks());
   } else if (schedule.folds() > 0) {
     time += fmt::format("; of compute, {} fill and empty the array",
-                        run.counts.ticks.compute - schedule.folds() * schedule.extent().step);
+                        run.counts.ticks.compute - schedule.folds() * schedule.stream_length());
   }
   const MemorySystem& memory = run.memory->system();
   return summary_line("array", fmt::format("{}; {}, mapping efficiency {}", describe(schedule),
                                            counted(schedule.folds(), "fold"),
                                            percent(mapping_efficiency(schedule)))) +
-         (memory.is_ideal() ? "" : memory_lines(memory, run.memory->stall_free_bandwidth())) +
-         summary_line("time", time) + cost_lines(run);
+         (memory.is_ideal() ? "" : memory_lines(memory, run.headroom.stall_free_bandwidth)) +
+         mapping_lines(run) + summary_line("time", time) + timing_line(run) + cost_lines(run);
 }
 
 std::string device_lines(const DeviceRun& device_run) {
@@ -104,6 +120,10 @@ std::string summary(const GraphOptions& job, const GraphResult& result) {
                            totals.semiring ? ", " + describe(*totals.semiring) : ""));
   if (totals.schedule) {
     text += summary_line("array", describe(*totals.schedule)) +
+            (job.machine.memory.is_ideal() && Chip(job.machine).policy() == Mapping::Policy::kPlain
+                 ? ""
+                 : mapping_lines(describe_mappings(totals.mappings, job.machine),
+                                 totals.counts.ticks.total(), totals.dram, totals.headroom)) +
             summary_line("time", where_time_went(totals.counts.ticks, job.machine.clock_mhz)) +
             cost_lines(totals);
   }
@@ -145,17 +165,20 @@ std::string overflow_warning(const Semiring& semiring, std::string_view where) {
 
 std::string how_to_watch(const ArrayRun& run, Element output) {
   const Schedule& schedule = run.schedule;
-  const auto [rows, cols] = schedule.array();
   const Term first{output.row, 0, output.col};
   const Term last{output.row, schedule.shape().k - 1, output.col};
   const Mapped start = schedule.mapped(first);
+  const ArrayDimensions along = array_dimensions(schedule.mode().dataflow);
+  const DimensionCut& rows = schedule.order().cut(along.row);
+  const Index first_row = rows.lane_at(start.row);
   const Index last_row =
-      schedule.mode().holds_operand() ? std::min(last.s, rows - 1) : start.row % rows;
+      schedule.mode().holds_operand() ? std::min(rows.size, rows.side) - 1 : first_row;
   return fmt::format(
       "to watch C[{0}][{1}] being summed, add ‹trace› ‹trace-ticks={2}:{3}› "
       "‹trace-pes={4}:{5},{6}:{6}›",
       output.row, output.col, run.memory->tick_of(schedule.tick_of(first)),
-      run.memory->tick_of(schedule.tick_of(last)), start.row % rows, last_row, start.col % cols);
+      run.memory->tick_of(schedule.tick_of(last)), first_row, last_row,
+      schedule.order().cut(along.col).lane_at(start.col));
 }
 
 std::string engine_names(const SeriesTotals& totals) {

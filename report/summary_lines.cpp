@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/real.hpp"
+#include "base/setting_names.hpp"
+#include "chip/memory_model.hpp"
 #include "report/wording.hpp"
 
 namespace systolic {
@@ -52,7 +55,27 @@ std::string cost_lines(const Cost& cost, bool knows_zeros) {
                                   share(energy.registers), share(energy.sram), share(energy.dram)));
 }
 
+std::string mapping_lines(std::string_view mapping, Index ticks, const DramCounts& traffic,
+                          const Headroom& headroom) {
+  const std::string text =
+      summary_line("mapping", fmt::format("{}; moves {}, against a lower bound of {}", mapping,
+                                          format_bytes(traffic.total()),
+                                          format_bytes(headroom.traffic_lower_bound)));
+  if (!headroom.ticks_under_best) return text;
+  const Index best = *headroom.ticks_under_best;
+  return text + summary_line(
+                    "", fmt::format("{} would save {} of the time: {}", spelled("‹mapping=best›"),
+                                    percent(1 - real(best) / real(ticks)), counted(best, "tick")));
+}
+
+std::string mapping_lines(const ArrayRun& run) {
+  const MemoryModel& model = *run.memory;
+  if (model.system().is_ideal() && !model.tiling()) return "";
+  return mapping_lines(model.mapping_text(), model.total_ticks(), model.traffic(), run.headroom);
+}
+
 std::string memory_lines(const MemorySystem& memory, std::optional<Index> stall_free_bandwidth) {
+  if (memory.depends_on_addresses()) return summary_line("memory", describe(memory));
   return summary_line("memory", describe(memory)) +
          summary_line("",
                       stall_free_bandwidth

@@ -16,6 +16,13 @@ std::string where_time_went(const TickCounts& ticks, std::optional<double> clock
 /// MACs, SRAM, DRAM and energy. `knows_zeros` is whether real values were counted.
 std::string cost_lines(const Cost& cost, bool knows_zeros = true);
 
+/// The mapping, its traffic beside the lower bound, and what `best` would save of `ticks`.
+std::string mapping_lines(std::string_view mapping, Index ticks, const DramCounts& traffic,
+                          const Headroom& headroom);
+
+/// Nothing for `plain` on ideal memory.
+std::string mapping_lines(const ArrayRun& run);
+
 /// The memory system, and the bandwidth that it would take to stall only at the two ends.
 std::string memory_lines(const MemorySystem& memory, std::optional<Index> stall_free_bandwidth);
 

@@ -56,14 +56,21 @@ std::string describe(const Problem& problem) {
 std::string describe(const MemorySystem& memory) {
   if (memory.is_ideal()) return "ideal";
   const auto& sizes = memory.sram_bytes;
-  return fmt::format("{}, {}, latency {}",
+  return fmt::format("{}{}, {}, latency {}",
                      sizes ? fmt::format("SRAM {} + {} + {}", format_bytes(sizes->a),
                                          format_bytes(sizes->b), format_bytes(sizes->c))
                            : "unlimited SRAM",
-                     memory.dram_bandwidth
+                     memory.sram_banks ? " in " + counted(*memory.sram_banks, "bank") : "",
+                     memory.dram ? std::string(kDramNames[*memory.dram])
+                     : memory.dram_bandwidth
                          ? fmt::format("{:.4g} bytes a tick", *memory.dram_bandwidth)
                          : "unlimited bandwidth",
                      memory.dram_latency);
+}
+
+std::string describe_mappings(const std::set<std::string>& used, Chip chip) {
+  chip.mapping.policy = chip.policy();
+  return used.size() == 1 ? *used.begin() : chip.mapping.text();
 }
 
 std::string describe(const gpu::Device& device) {

@@ -2,8 +2,10 @@
 
 // Phrases that the summaries and tables share.
 
+#include <set>
 #include <string>
 
+#include "chip/chip.hpp"
 #include "chip/memory_system.hpp"
 #include "gpu/device.hpp"
 #include "streams/problem.hpp"
@@ -23,6 +25,8 @@ std::string describe(const Semiring& semiring);
 std::string describe(const Problem& problem);
 std::string describe(const Schedule& schedule);
 std::string describe(const MemorySystem& memory);
+/// The mapping that all products used, or else the one that was asked for.
+std::string describe_mappings(const std::set<std::string>& used, Chip chip);
 std::string describe(const gpu::Device& device);
 
 }  // namespace systolic

@@ -22,7 +22,7 @@ void check_window(PeWindow window, ArraySize array) {
 
 Snapshot Engine::snapshot(PeWindow window) const {
   check_window(window, schedule().array());
-  Snapshot snapshot{tick(), window, {}, {}, clock_.stall_ticks()};
+  Snapshot snapshot{tick(), window, {}, {}, stall_ticks(), memory_signals()};
   snapshot.pes.resize(window.size());
   PeRegisters* pe = snapshot.pes.data();
   for (Index row = window.rows.begin; row < window.rows.end; ++row) {

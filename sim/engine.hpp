@@ -5,17 +5,22 @@
 
 #include "base/progress.hpp"
 #include "chip/memory_clock.hpp"
+#include "chip/memory_system.hpp"
 #include "sim/snapshot.hpp"
 #include "streams/counts.hpp"
 #include "streams/edge_streams.hpp"
 
 namespace systolic {
 
+struct DramAccess;
+
 struct EngineOptions {
   int threads = 1;
   Progress progress = nullptr;
   /// Made for the same schedule. Without it nothing stalls.
   std::shared_ptr<const MemoryModel> memory = nullptr;
+  /// Told of each access that the clocked memory makes.
+  std::function<void(const DramAccess&)> on_dram_access = nullptr;
 };
 
 /// The most PEs that one snapshot may hold.
@@ -40,13 +45,20 @@ class Engine {
 
   virtual std::string_view name() const = 0;
   /// Clock edges so far, and of the whole run. Both include stalls.
-  Index tick() const { return clock_.tick(); }
+  virtual Index tick() const { return clock_.tick(); }
   Index total_ticks() const { return schedule().total_ticks() + clock_.total_stall_ticks(); }
+  /// False if the clocked memory has banks or rows, so that `total_ticks` is only an estimate.
+  virtual bool ends_on_time() const { return true; }
+  /// The stalls so far, and how many of the next ticks are sure to be stalls.
+  virtual Index stall_ticks() const { return clock_.stall_ticks(); }
+  virtual Index stall_ahead() const { return clock_.stall_ahead(); }
   /// The last result has left the array, and has been written back.
   virtual bool finished() const = 0;
   /// Runs that many ticks, or fewer if the product finishes first.
   virtual void advance(Index ticks) = 0;
   virtual Counts counts() const = 0;
+  /// What the clocked memory has moved, if this engine runs it.
+  virtual std::optional<DramCounts> clocked_traffic() const { return std::nullopt; }
 
   /// Throws an InputError for a window that is outside the array or too large to hold.
   Snapshot snapshot(PeWindow window) const;
@@ -65,6 +77,7 @@ class Engine {
   virtual PeRegisters registers(Index row, Index col) const = 0;
   /// The partial sum that a PE of a `ws` or `is` array adds to on the next edge.
   virtual Word incoming_sum(Index row, Index col) const = 0;
+  virtual std::vector<Word> memory_signals() const { return {}; }
 
   EdgeStreams streams_;
   MemoryClock clock_;

@@ -17,6 +17,8 @@ class Observer {
 
   /// The state after reset, if the window includes it.
   virtual void on_reset(const Snapshot& /*state*/) {}
+  /// If no observer does, a stall of any length may come as one call of `on_tick`.
+  virtual bool needs_each_stall_tick() const { return true; }
   /// The states on either side of a clock edge.
   virtual void on_tick(const Snapshot& before, const Snapshot& after) = 0;
 };

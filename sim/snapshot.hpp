@@ -26,6 +26,8 @@ struct Snapshot {
   std::vector<Word> incoming_sums;
   /// How many of the ticks so far froze the array. A tick is a stall if this grew on it.
   Index stall_ticks = 0;
+  /// The clocked memory's stage and queues, if it runs.
+  std::vector<Word> memory_signals = {};
 
   /// The tick to ask the `Schedule` about, which knows nothing of stalls.
   Index schedule_tick() const { return tick - stall_ticks; }

@@ -35,6 +35,7 @@ struct Convolution {
   Index channels = 1;
   Index batch = 1;
 
+  Index input_pixels() const { return batch * height.input * width.input; }
   Index unrolled_rows() const { return batch * height.outputs() * width.outputs(); }
   Index unrolled_cols() const { return height.filter * width.filter * channels; }
   /// Where A[row][col] is in the batch×height×width×channels input, unless it is padding.

@@ -23,27 +23,32 @@ struct EdgeTraffic {
 };
 
 EdgeTraffic traffic_of_whole_folds(const Schedule& schedule, Index folds) {
-  const Mapped extent = schedule.extent();
-  const ArraySize array = schedule.array();
-  const Index whole_blocks = folds / schedule.row_folds();
-  const Index extra_folds = folds % schedule.row_folds();
-  const Index whole_cols = std::min(whole_blocks * array.cols, extent.col);
-  const Index extra_cols = extra_folds == 0 ? 0 : schedule.fold(folds).cols;
-
-  const Index rows_used = whole_blocks * extent.row + extra_folds * array.rows;
-  const Index cols_used = schedule.row_folds() * whole_cols + extra_folds * extra_cols;
-  const Index pes_used = extent.row * whole_cols + extra_folds * array.rows * extra_cols;
-  if (!schedule.mode().holds_operand()) {
-    return {rows_used * extent.step, cols_used * extent.step, pes_used, 0};
-  }
-  return {rows_used * extent.step, pes_used, cols_used * extent.step,
-          (cols_used - whole_cols - extra_cols) * extent.step};
+  const ArrayDimensions along = array_dimensions(schedule.mode().dataflow);
+  EdgeTraffic traffic;
+  schedule.order().for_each_box({0, folds}, [&](const FoldBox& box) {
+    const auto size = [&](Dimension dimension) {
+      return schedule.order().cut(dimension).positions(box[dimension]).size();
+    };
+    const Index pes = size(along.row) * size(along.col);
+    const Index down_columns = size(along.col) * size(along.step);
+    const Index row_folds = box[along.row].size();
+    traffic.west += size(along.row) * size(along.step) * box[along.col].size();
+    if (schedule.mode().holds_operand()) {
+      traffic.north += pes * box[along.step].size();
+      traffic.writes += down_columns * row_folds;
+      traffic.reads += down_columns * (row_folds - (box[along.row].begin == 0 ? 1 : 0));
+    } else {
+      traffic.north += down_columns * row_folds;
+      traffic.writes += pes;
+    }
+  });
+  return traffic;
 }
 
 void add_fold_in_flight(EdgeTraffic& traffic, const Schedule& schedule, Index index, Index tick) {
   const Fold fold = schedule.fold(index);
   const Index rows = schedule.array().rows;
-  const Index length = schedule.extent().step;
+  const Index length = fold.steps;
   const Index elapsed = tick - index * schedule.period();
   const Index streamed = elapsed - schedule.lead();
   traffic.west += points_before(streamed, fold.rows, length);
@@ -81,7 +86,7 @@ Counts& Counts::operator+=(const Counts& other) {
 TickCounts count_ticks(const Schedule& schedule, Index tick) {
   TickCounts counts;
   if (const auto latest = schedule.latest_slot(tick, 0)) {
-    const Index length = schedule.extent().step;
+    const Index length = schedule.stream_length();
     const Index with_skew = length + schedule.array().rows + schedule.array().cols - 1;
     const Index each = schedule.overlap() ? length : with_skew;
     const bool is_last = latest->fold + 1 == schedule.folds();
@@ -105,7 +110,9 @@ SramCounts count_sram(const Schedule& schedule, Index tick) {
 
 double mapping_efficiency(const Schedule& schedule) {
   if (schedule.folds() == 0) return 0;
-  return static_cast<double>(schedule.extent().row * schedule.extent().col) /
+  const Index step_folds =
+      schedule.order().cut(array_dimensions(schedule.mode().dataflow).step).folds;
+  return static_cast<double>(schedule.extent().row * schedule.extent().col * step_folds) /
          (static_cast<double>(schedule.folds()) * static_cast<double>(schedule.array().pes()));
 }
 

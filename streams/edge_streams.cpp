@@ -23,12 +23,12 @@ Feed<RowLink> EdgeStreams::west(Index row, Index tick) const {
   const auto slot = schedule_.slot(tick, row);
   if (!slot) return {};
   std::optional<Element> element;
-  if (const Fold fold = schedule_.fold(slot->fold); row < fold.rows) {
-    const Term term = schedule_.term({fold.first_row + row, 0, slot->step});
+  if (const Fold fold = schedule_.fold(slot->fold); row < fold.rows && slot->step < fold.steps) {
+    const Term term = schedule_.term(fold, row, 0, slot->step);
     element = streams_b() ? Element{term.s, term.j} : Element{term.i, term.s};
   }
   const Staged operand = read(streams_b() ? problem_.b() : problem_.a(), element);
-  const bool last = schedule_.mode().holds_operand() || slot->step + 1 == schedule_.extent().step;
+  const bool last = schedule_.mode().holds_operand() || slot->step + 1 == schedule_.stream_length();
   return {{operand.value, operand.valid, slot->step == 0, last}, element};
 }
 
@@ -55,17 +55,16 @@ Staged EdgeStreams::held(Index fold, Index row, Index col) const {
 std::optional<Element> EdgeStreams::output(Slot slot, Index row, Index col) const {
   const Fold fold = schedule_.fold(slot.fold);
   // Partial sums pass through padded rows.
-  if (col >= fold.cols || (row >= fold.rows && !schedule_.mode().holds_operand())) {
-    return std::nullopt;
-  }
-  const Term term = schedule_.term({fold.first_row + row, fold.first_col + col, slot.step});
+  const bool holds = schedule_.mode().holds_operand();
+  if (col >= fold.cols || (holds ? slot.step >= fold.steps : row >= fold.rows)) return std::nullopt;
+  const Term term = schedule_.term(fold, row, col, slot.step);
   return Element{term.i, term.j};
 }
 
 std::optional<Element> EdgeStreams::north_element(Slot slot, Index row, Index col) const {
   const Fold fold = schedule_.fold(slot.fold);
   if (row >= fold.rows || col >= fold.cols) return std::nullopt;
-  const Term term = schedule_.term({fold.first_row + row, fold.first_col + col, slot.step});
+  const Term term = schedule_.term(fold, row, col, slot.step);
   return streams_b() ? Element{term.i, term.s} : Element{term.s, term.j};
 }
 

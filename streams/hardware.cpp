@@ -49,4 +49,10 @@ void Hardware::validate() const {
   }
 }
 
+Hardware with_dataflow(Hardware hardware, Dataflow dataflow) {
+  hardware.dataflow = dataflow;
+  if (dataflow != Dataflow::kOutputStationary) hardware.readout = Readout::kParallel;
+  return hardware;
+}
+
 }  // namespace systolic

@@ -44,4 +44,7 @@ struct Hardware {
   void validate() const;
 };
 
+/// The readout applies to `os` alone, so it is dropped for the others.
+Hardware with_dataflow(Hardware hardware, Dataflow dataflow);
+
 }  // namespace systolic

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/real.hpp"
 
 namespace systolic {
 namespace {
@@ -20,7 +21,7 @@ void check_countable(double count, Shape shape) {
 
 }  // namespace
 
-Schedule::Schedule(Shape shape, const Hardware& hardware)
+Schedule::Schedule(Shape shape, const Hardware& hardware, const Tiling& tiling)
     : shape_(shape),
       mode_{hardware.dataflow, hardware.readout},
       overlap_(hardware.overlap),
@@ -29,16 +30,18 @@ Schedule::Schedule(Shape shape, const Hardware& hardware)
           ArraySize{std::max<Index>(extent_.row, 1), std::max<Index>(extent_.col, 1)})) {
   if (std::min({shape.m, shape.k, shape.n}) < 0) throw InputError("m, k and n cannot be negative");
   Hardware{array_, hardware.dataflow, hardware.readout}.validate();
+  stream_length_ = extent_.step;
   if (shape.empty()) return;
-  const auto real = [](Index value) { return static_cast<double>(value); };
   check_countable(real(shape.m) * real(shape.k) * real(shape.n), shape);
 
-  row_folds_ = ceil_div(extent_.row, array_.rows);
-  folds_ = row_folds_ * ceil_div(extent_.col, array_.cols);
-  // Loading a column, like shifting it out, takes a tick a row.
-  const Index column_ticks = mode_.holds_operand() || mode_.shifts_results() ? array_.rows : 0;
-  span_ = extent_.step + array_.rows + array_.cols - 1 + column_ticks;
-  period_ = overlap_ ? std::max(extent_.step, column_ticks) : span_;
+  order_ = FoldOrder(shape, array_, mode_.dataflow, tiling.fitted(shape, mode_.dataflow));
+  const ArrayDimensions dimensions = array_dimensions(mode_.dataflow);
+  stream_length_ = order_.cut(dimensions.step).size;
+  row_folds_ = order_.cut(dimensions.row).folds;
+  folds_ = order_.count();
+  const FoldTiming timing(stream_length_, array_, mode_, overlap_);
+  span_ = timing.span;
+  period_ = timing.period;
   check_countable(real(folds_) * real(period_), shape);
   total_ticks_ = (folds_ - 1) * period_ + span_;
 }
@@ -56,10 +59,23 @@ Mapped Schedule::mapped(Term term) const {
 }
 
 Fold Schedule::fold(Index index) const {
-  const Index first_row = index % row_folds_ * array_.rows;
-  const Index first_col = index / row_folds_ * array_.cols;
-  return {first_row, first_col, std::min(array_.rows, extent_.row - first_row),
-          std::min(array_.cols, extent_.col - first_col)};
+  if (order_.is_one_tile()) {
+    const Index first_row = index % row_folds_ * array_.rows;
+    const Index first_col = index / row_folds_ * array_.cols;
+    return {first_row,
+            first_col,
+            std::min(array_.rows, extent_.row - first_row),
+            std::min(array_.cols, extent_.col - first_col),
+            0,
+            extent_.step};
+  }
+  const ByDimension<Index> place = order_.place_of(index);
+  const auto along = [&](Dimension dimension) {
+    return order_.cut(dimension).positions({place[dimension], place[dimension] + 1});
+  };
+  const auto [row, col, step] = array_dimensions(mode_.dataflow);
+  const auto [rows, cols, steps] = std::array{along(row), along(col), along(step)};
+  return {rows.begin, cols.begin, rows.size(), cols.size(), steps.begin, steps.size()};
 }
 
 std::optional<Slot> Schedule::load_slot(Index tick, Index row, Index col) const {
@@ -72,7 +88,7 @@ std::optional<Slot> Schedule::load_slot(Index tick, Index row, Index col) const 
 
 std::optional<Slot> Schedule::finished_result(Index tick, Index row, Index col) const {
   if (!mode_.shifts_results()) return std::nullopt;
-  const auto waited = latest_slot(tick - extent_.step, row + col);
+  const auto waited = latest_slot(tick - stream_length_, row + col);
   return waited && waited->step <= row ? waited : std::nullopt;
 }
 
@@ -90,23 +106,31 @@ Phase Schedule::phase(Index tick) const {
   const auto entering = latest_slot(tick, 0);
   if (!entering) return waiting;
   const bool hides_skew = overlap_ && entering->fold + 1 < folds_;
-  const Index computing = extent_.step + (hides_skew ? 0 : array_.rows + array_.cols - 1);
+  const Index computing = stream_length_ + (hides_skew ? 0 : array_.rows + array_.cols - 1);
   return entering->step < computing ? Phase::kCompute : waiting;
 }
 
 Index Schedule::tick_of(Term term) const {
-  const Mapped at = mapped(term);
-  const Index fold = at.col / array_.cols * row_folds_ + at.row / array_.rows;
-  return fold * period_ + lead() + at.row % array_.rows + at.col % array_.cols + at.step + 2;
+  const ByDimension<Index> at{{term.i, term.s, term.j}};
+  ByDimension<Index> place;
+  Index skew = 0;
+  for (const Dimension dimension : kDimensions) {
+    place[dimension] = order_.cut(dimension).fold_at(at[dimension]);
+    skew += order_.cut(dimension).lane_at(at[dimension]);
+  }
+  return order_.index_of(place) * period_ + lead() + skew + 2;
 }
 
 Index Schedule::terms_done(Element output, Index tick) const {
   if (folds_ == 0) return 0;
-  const Index elapsed = tick + 1 - tick_of({output.row, 0, output.col});
-  if (elapsed <= 0) return 0;
-  if (!mode_.holds_operand()) return std::min(elapsed, shape_.k);
-  return std::min(elapsed / period_ * array_.rows + std::min(elapsed % period_, array_.rows),
-                  shape_.k);
+  // A sum's products come in ascending s.
+  Range unknown{0, shape_.k};
+  while (unknown.size() > 0) {
+    const Index middle = unknown.begin + unknown.size() / 2;
+    unknown = tick_of({output.row, middle, output.col}) <= tick ? Range{middle + 1, unknown.end}
+                                                                : Range{unknown.begin, middle};
+  }
+  return unknown.begin;
 }
 
 }  // namespace systolic

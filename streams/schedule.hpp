@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "matrix/matrix.hpp"
+#include "streams/fold_order.hpp"
 #include "streams/hardware.hpp"
 
 namespace systolic {
@@ -37,6 +38,21 @@ struct Fold {
   Index first_col = 0;
   Index rows = 0;  ///< Array rows that carry data; the rest are padding.
   Index cols = 0;
+  Index first_step = 0;
+  Index steps = 0;  ///< Steps of the stream that carry data; the rest are padding.
+};
+
+/// The ticks of a fold that streams `length` steps.
+struct FoldTiming {
+  FoldTiming(Index length, ArraySize array, PeMode mode, bool overlap) {
+    // Loading a column, like shifting it out, takes a tick a row.
+    const Index column_ticks = mode.holds_operand() || mode.shifts_results() ? array.rows : 0;
+    span = length + array.rows + array.cols - 1 + column_ticks;
+    period = overlap ? std::max(length, column_ticks) : span;
+  }
+
+  Index span;
+  Index period;
 };
 
 /// Which element is where at which tick. It is a few integers, whatever the number of folds,
@@ -44,21 +60,29 @@ struct Fold {
 class Schedule {
  public:
   /// Throws an InputError for hardware that cannot be built or a run too long to count.
-  Schedule(Shape shape, const Hardware& hardware);
+  /// The tiling orders the folds; by default the product is one tile.
+  Schedule(Shape shape, const Hardware& hardware, const Tiling& tiling = {});
 
   Shape shape() const { return shape_; }
   ArraySize array() const { return array_; }
   PeMode mode() const { return mode_; }
   bool overlap() const { return overlap_; }
 
-  /// The problem's size in the array's terms; `step` is the streamed length T.
+  /// The problem's size in the array's terms.
   Mapped extent() const { return extent_; }
+  /// The steps T that every fold streams.
+  Index stream_length() const { return stream_length_; }
   Term term(Mapped at) const;
+  /// The product that array position (row, col) makes at a step of a fold.
+  Term term(const Fold& fold, Index row, Index col, Index step) const {
+    return term({fold.first_row + row, fold.first_col + col, fold.first_step + step});
+  }
   Mapped mapped(Term term) const;
 
+  const FoldOrder& order() const { return order_; }
   Index row_folds() const { return row_folds_; }
   Index folds() const { return folds_; }
-  /// Row folds are the inner loop.
+  /// Within a tile, row folds are the inner loop.
   Fold fold(Index index) const;
 
   /// Ticks before a fold's first operand enters, while the held operands load.
@@ -82,7 +106,7 @@ class Schedule {
   /// The slot in such a register, if any.
   std::optional<Slot> slot(Index tick, Index delay) const {
     const auto latest = latest_slot(tick, delay);
-    return latest && latest->step < extent_.step ? latest : std::nullopt;
+    return latest && latest->step < stream_length_ ? latest : std::nullopt;
   }
   /// The held operand that is entering array row `row` at `tick`, on its way down column `col`:
   /// its fold, and as `step` the array row that it is for.
@@ -109,6 +133,8 @@ class Schedule {
   bool overlap_;
   Mapped extent_;
   ArraySize array_;
+  FoldOrder order_;
+  Index stream_length_ = 0;
   Index row_folds_ = 0;
   Index folds_ = 0;
   Index period_ = 1;

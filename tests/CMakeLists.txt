@@ -34,7 +34,7 @@ function(systolic_tests name)
     DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
 endfunction()
 
-add_library(engine_cases STATIC support/engine_cases.cpp)
+add_library(engine_cases STATIC support/engine_cases.cpp support/mapping_cases.cpp)
 target_link_libraries(engine_cases PUBLIC systolic::sim PRIVATE test_support)
 systolic_warnings(engine_cases)
 
@@ -47,6 +47,7 @@ systolic_tests(sim QUICK
   LIBRARIES engine_cases systolic::workloads hwy::hwy nlohmann_json::nlohmann_json)
 target_compile_definitions(sim_tests PRIVATE "${SYSTOLIC_SIMD_TARGETS}")
 systolic_tests(memory LIBRARIES engine_cases systolic::workloads)
+systolic_tests(mapping LIBRARIES engine_cases systolic::workloads)
 add_subdirectory(rtl)
 systolic_tests(workloads LIBRARIES engine_cases systolic::report ${GRAPHBLAS_LIBRARY})
 systolic_tests(cli LIBRARIES nlohmann_json::nlohmann_json)

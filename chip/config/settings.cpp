@@ -42,6 +42,14 @@ constexpr auto kPresetNames = [] {
   return names;
 }();
 
+constexpr std::array<Text, 4> kChannelNames{kDramNames.names[0], kDramNames.names[1],
+                                            kDramNames.names[2], "simple"};
+
+std::optional<Index> parse_banks(Text text) {
+  if (normalize_name(trim(text)) == "inf") return std::nullopt;
+  return parse_count_within(text, 1, kMostSramBanks);
+}
+
 /// The number of `34GB/s`, if the text ends so.
 std::optional<Text> gigabytes_a_second(Text text) {
   constexpr Text kUnit = "gb/s";
@@ -79,6 +87,11 @@ class ChipEditor {
          parsed_setting("sram-kb", "A,B,C",
                         "The three scratchpads, or one size for each (default: inf)",
                         chip_.memory.sram_bytes, parse_scratchpads),
+         parsed_setting("sram-banks", "N",
+                        "Banks of A's scratchpad and of B's, an element wide (default: inf)",
+                        chip_.memory.sram_banks, parse_banks),
+         {"dram", "NAME", "A DRAM with bursts, banks, rows and refresh (default: simple)",
+          [this](Text name) { set_dram(name); }, kChannelNames},
          {"dram-bandwidth", "BYTES",
           "Bytes that the DRAM channel moves a tick, or with a clock as in 34GB/s (default: inf)",
           [this](Text text) { set_bandwidth(text); }},
@@ -86,11 +99,19 @@ class ChipEditor {
                         chip_.memory.dram_latency, parse_latency),
          parsed_setting("clock-mhz", "MHZ", "The array's clock, to give ticks as seconds too",
                         chip_.clock_mhz, parse_clock),
+         {"mapping", "plain|best|SPEC",
+          "How the work is tiled: plain (default), best, or as in m=64,k=32,n=64,order=mnk,keep=a",
+          [this](Text text) { chip_.mapping.set(text); }},
+         choice_setting("objective", "What best makes least (default: ticks)", kObjectiveNames,
+                        chip_.mapping.objective),
          {"energy-table", "FILE", "Prices that replace those of the 45 nm energy table",
           [this](Text path) { read_energy_table(path, chip_); }}}};
   }
 
-  void settle() {
+  void settle(const Settings& given) {
+    if (given.has("dram-bandwidth") && given.has("dram") && names_standard_) {
+      throw InputError(std::string(kDramHasBandwidth));
+    }
     if (bandwidth_by_time_) {
       chip_.memory.dram_bandwidth = parse_bandwidth(*bandwidth_by_time_, chip_.clock_mhz);
     } else if (earlier_speed_ && speed() != earlier_speed_) {
@@ -127,7 +148,16 @@ class ChipEditor {
     remember_speed();
   }
 
+  void set_dram(Text name) {
+    chip_.memory.dram.reset();
+    names_standard_ = kChannelNames.at(find_name("dram", name, kChannelNames)) != "simple";
+    if (!names_standard_) return;
+    set_bandwidth("inf");
+    chip_.memory.dram = kDramNames.parse(name);
+  }
+
   void set_bandwidth(Text text) {
+    chip_.memory.dram.reset();
     // Any clock serves to find a fault in the text now, while its place is known.
     chip_.memory.dram_bandwidth = parse_bandwidth(text, 1000);
     bandwidth_by_time_ = gigabytes_a_second(text) ? std::optional<std::string>(text) : std::nullopt;
@@ -136,6 +166,7 @@ class ChipEditor {
 
   Chip& chip_;
   Messages messages_;
+  bool names_standard_ = false;
   std::optional<std::string> bandwidth_by_time_;
   /// What a preset or config that had both a clock and a bandwidth came to.
   std::optional<double> earlier_speed_;
@@ -145,7 +176,7 @@ class ChipEditor {
 
 Settings chip_settings(Chip& chip, const Messages& messages) {
   const auto editor = std::make_shared<ChipEditor>(chip, messages);
-  return editor->rows().then([editor](const Settings&) { editor->settle(); });
+  return editor->rows().then([editor](const Settings& given) { editor->settle(given); });
 }
 
 void apply_setting(Chip& chip, Text name, Text text, const Messages& messages) {

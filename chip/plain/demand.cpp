@@ -170,6 +170,7 @@ Demand::Demand(const Schedule& schedule, DType dtype, std::optional<Scratchpads>
   const Resident b{shape.k * shape.n, checked_product(shape.k, shape.n, operand_bytes), sizes.b};
   const Resident c{shape.m * shape.n,
                    checked_product(shape.m, shape.n, byte_size(accumulator_dtype(dtype))), sizes.c};
+  sizes_ = {a.bytes, b.bytes, c.bytes};
   a_room = a.room();
   b_room = b.room();
   c_room = c.room();

@@ -59,6 +59,8 @@ class Demand {
   const FoldPattern& pattern() const { return pattern_; }
   Index total_ticks() const { return total_ticks_; }
   const DramCounts& traffic() const { return traffic_; }
+  /// The bytes that the three matrices take in DRAM.
+  Scratchpads sizes() const { return sizes_; }
 
   Flow a_reads;
   Flow b_reads;
@@ -74,6 +76,7 @@ class Demand {
   FoldPattern pattern_;
   Index total_ticks_;
   DramCounts traffic_;
+  Scratchpads sizes_;
 };
 
 /// Two edge vectors for each, one in either half.

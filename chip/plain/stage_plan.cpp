@@ -149,10 +149,13 @@ double StagePlan::largest_transfer() const {
   return largest;
 }
 
+double bytes_during(const Demand& demand, const Stages& stages, Index stage) {
+  return transfers_during(demand, stages, stage).bytes();
+}
+
 Index stall_after(const Demand& demand, const Stages& stages, Index stage,
                   const MemorySystem& memory) {
-  return overrun(memory, transfers_during(demand, stages, stage).bytes(),
-                 stages.time(stage).size());
+  return overrun(memory, bytes_during(demand, stages, stage), stages.time(stage).size());
 }
 
 std::optional<Index> stall_free_bandwidth(const std::vector<StagePlan>& plans, Index latency) {

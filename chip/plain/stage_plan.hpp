@@ -6,16 +6,6 @@
 
 namespace systolic {
 
-/// Ticks that the array waits for the channel, by where in the run they fall.
-struct StallCounts {
-  Index first_fill = 0;
-  Index between_stages = 0;
-  Index last_write_back = 0;
-
-  Index total() const { return first_fill + between_stages + last_write_back; }
-  bool operator==(const StallCounts&) const = default;
-};
-
 /// The channel's work under one cut into stages, ready to be priced for any channel.
 class StagePlan {
  public:
@@ -50,6 +40,9 @@ class StagePlan {
   double last_write_back_bytes_ = 0;
   bool fits_ = true;
 };
+
+/// What the channel moves during a stage: -1 is the first fill, and `count()` the last write-back.
+double bytes_during(const Demand& demand, const Stages& stages, Index stage);
 
 /// How long the array waits at the end of a stage that is not the last.
 Index stall_after(const Demand& demand, const Stages& stages, Index stage,

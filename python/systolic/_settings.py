@@ -14,7 +14,7 @@ ArraySize: TypeAlias = str | tuple[int, int]
 Bandwidth: TypeAlias = str | float
 Scratchpads: TypeAlias = str | float | tuple[float, float, float]
 
-TRACE_FILES = frozenset(("vcd", "trace_events"))
+TRACE_FILES = frozenset(("vcd", "trace_events", "dram_trace"))
 _SEPARATORS = {"array": "x", "sram_kb": ":", "shard": "/", "trace_ticks": ":"}
 _WHEN_EMPTY = {"check": "none"}
 
@@ -25,6 +25,10 @@ class _CommonSettings(TypedDict, total=False):
     overlap: bool | None
     readout: str | None
     clock_mhz: float | None
+    mapping: str | None
+    objective: str | None
+    dram: str | None
+    sram_banks: int | str | None
     energy_table: FilePath | None
     dtype: DTypeLike | None
     threads: int | None
@@ -63,6 +67,7 @@ class ProductSettings(MachineSettings, total=False):
     ticks: int | None
     vcd: FilePath | None
     trace_events: FilePath | None
+    dram_trace: FilePath | None
     trace_ticks: str | int | tuple[int, int] | None
     trace_pes: str | None
     force_trace: bool | None
@@ -71,6 +76,8 @@ class ProductSettings(MachineSettings, total=False):
 class NetSettings(MachineSettings, total=False):
     values: bool | None
     seed: int | None
+    dram_trace: FilePath | None
+    force_trace: bool | None
 
 
 class GraphSettings(MachineSettings, total=False):

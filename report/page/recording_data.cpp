@@ -91,7 +91,7 @@ Json folds_data(const Schedule& schedule, Range entered) {
   };
   const Index end = std::min(fold_entering(entered.end + schedule.lead()) + 1, schedule.folds());
   const Index computing =
-      schedule.extent().step + schedule.array().rows + schedule.array().cols - 1;
+      schedule.stream_length() + schedule.array().rows + schedule.array().cols - 1;
   Json folds = Json::array();
   for (Index index = fold_entering(entered.begin); index < end; ++index) {
     const Fold fold = schedule.fold(index);
@@ -102,6 +102,8 @@ Json folds_data(const Schedule& schedule, Range entered) {
                      {"left", fold.first_col},
                      {"rows", fold.rows},
                      {"cols", fold.cols},
+                     {"firstStep", fold.first_step},
+                     {"steps", fold.steps},
                      {"edges", {start, loaded, loaded + computing, start + schedule.span()}}});
   }
   return folds;
@@ -135,7 +137,7 @@ Json recording_data(const Recording& recording, const EdgeStreams& streams, Valu
           {"phases", phases},
           {"registers", registers_data(recording, streams, values)},
           {"queues", queues_data(recording, streams, values)},
-          {"streamLength", schedule.extent().step},
+          {"streamLength", schedule.stream_length()},
           {"firstEntryTick", entered.begin},
           {"slots", slots_data(schedule, entered)},
           {"folds", folds_data(schedule, entered)}};
@@ -151,8 +153,8 @@ TermRanges recorded_terms(const Recording& recording, const Schedule& schedule) 
       const auto slot = schedule.slot(frame.schedule_tick(), row + col);
       if (!slot) continue;
       const Fold fold = schedule.fold(slot->fold);
-      if (row >= fold.rows || col >= fold.cols) continue;
-      const Term term = schedule.term({fold.first_row + row, fold.first_col + col, slot->step});
+      if (row >= fold.rows || col >= fold.cols || slot->step >= fold.steps) continue;
+      const Term term = schedule.term(fold, row, col, slot->step);
       include(terms.i, term.i);
       include(terms.s, term.s);
       include(terms.j, term.j);

@@ -20,15 +20,30 @@ std::string describe(const Counts& counts) {
 
 }  // namespace
 
+bool Lockstep::catch_up(Index tick, Index stall_ticks) {
+  const auto behind = [&] {
+    return tick - partner_->tick() - (same_stalls_ ? 0 : stall_ticks - partner_->stall_ticks());
+  };
+  for (Index before = -1; behind() > 0 && partner_->tick() > before;) {
+    before = partner_->tick();
+    partner_->advance(behind() + (same_stalls_ ? 0 : partner_->stall_ahead()));
+  }
+  return behind() == 0;
+}
+
 void Lockstep::compare_registers(std::string_view engine_name, const Snapshot& state) {
   if (difference_) return;
-  partner_->advance(state.tick - partner_->tick());
-  if (partner_->tick() != state.tick) {
+  if (!catch_up(state.tick, state.stall_ticks)) {
     difference_ = fmt::format("tick {}: {} is still running, but {} finished at tick {}",
                               state.tick, engine_name, partner_->name(), partner_->tick());
     return;
   }
   const Snapshot other = partner_->snapshot(state.window);
+  if (same_stalls_ && other.stall_ticks != state.stall_ticks) {
+    difference_ = fmt::format("tick {}: {} has stalled for {} ticks but {} for {}", state.tick,
+                              engine_name, state.stall_ticks, partner_->name(), other.stall_ticks);
+    return;
+  }
   const Semiring& semiring = partner_->problem().semiring();
   const auto record = [&](Index index, std::string_view name, Encoding encoding, Word ours,
                           Word theirs) {
@@ -58,12 +73,16 @@ void Lockstep::compare_registers(std::string_view engine_name, const Snapshot& s
 
 void Lockstep::compare_outcome(const Engine& engine) {
   if (difference_) return;
-  partner_->advance(engine.tick() - partner_->tick());
+  catch_up(engine.tick(), engine.stall_ticks());
+  while (!same_stalls_ && engine.finished() && partner_->stall_ahead() > 0) {
+    partner_->advance(partner_->stall_ahead());
+  }
   difference_ = compare_results(engine.problem().semiring(), engine.name(), engine.result(),
                                 partner_->name(), partner_->result());
   if (difference_) return;
-  difference_ =
-      compare_counts(engine.name(), engine.counts(), partner_->name(), partner_->counts());
+  Counts theirs = partner_->counts();
+  if (!same_stalls_) theirs.ticks.stall = engine.stall_ticks();
+  difference_ = compare_counts(engine.name(), engine.counts(), partner_->name(), theirs);
 }
 
 std::optional<std::string> compare_counts(std::string_view left_name, const Counts& left,

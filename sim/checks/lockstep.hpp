@@ -11,7 +11,10 @@ namespace systolic {
 /// Keeps a second engine level with the first and remembers the first difference between them.
 class Lockstep {
  public:
-  explicit Lockstep(std::unique_ptr<Engine> partner) : partner_(std::move(partner)) {}
+  /// Without `same_stalls` the two are compared tick for tick of the schedule, whenever each makes
+  /// it.
+  explicit Lockstep(std::unique_ptr<Engine> partner, bool same_stalls = true)
+      : partner_(std::move(partner)), same_stalls_(same_stalls) {}
 
   /// Brings the partner to the snapshot's tick and compares every register.
   void compare_registers(std::string_view engine_name, const Snapshot& state);
@@ -22,7 +25,11 @@ class Lockstep {
   const std::optional<std::string>& difference() const { return difference_; }
 
  private:
+  /// False if the partner finishes first.
+  bool catch_up(Index tick, Index stall_ticks);
+
   std::unique_ptr<Engine> partner_;
+  bool same_stalls_;
   std::optional<std::string> difference_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sim/clocked/edge_ports.hpp"
 #include "sim/clocked/grid.hpp"
 
 namespace systolic {
@@ -8,13 +9,14 @@ namespace systolic {
 /// strobes to know where a result belongs, so the hardware alone decides when a run ends.
 class ResultBuffer {
  public:
-  explicit ResultBuffer(const EdgeStreams& streams);
+  /// With `ports`, sums are written there too, and re-enter from there.
+  explicit ResultBuffer(const EdgeStreams& streams, EdgePorts* ports = nullptr);
 
   /// Stores the results that the grid's ports now show; returns how many were no padding.
   Index collect(const Grid& grid, const GridActivity& activity);
 
-  /// The output whose partial sum re-enters a column on the edge after `tick`, if any.
-  std::optional<Element> reentering(Index col, Index tick) const;
+  /// The partial sum that re-enters a column on the edge after `tick`, if any.
+  std::optional<Staged> reentering(Index col, Index tick) const;
 
   /// Folds whose last product the south-east PE has made.
   Index folds_computed() const { return corner_sums_ / sums_per_fold_; }
@@ -23,9 +25,11 @@ class ResultBuffer {
   const Matrix& matrix() const { return matrix_; }
 
  private:
-  std::optional<Element> destination(Index strobe, Index row, Index col) const;
+  /// False for padding.
+  bool store(Index strobe, Index row, Index col, const ColumnLink& port);
 
   const EdgeStreams& streams_;
+  EdgePorts* ports_;
   Matrix matrix_;
   Index first_port_row_;  // Parallel readout has a port on every PE, the others on the last row.
   Index sums_per_fold_;   // That one PE finishes.

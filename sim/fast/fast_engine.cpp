@@ -1,5 +1,6 @@
 #include "sim/fast/fast_engine.hpp"
 
+#include "sim/executor.hpp"
 #include "sim/fast/mac_counter.hpp"
 #include "sim/fast/register_view.hpp"
 #include "sim/fast/running_sums.hpp"
@@ -7,34 +8,26 @@
 namespace systolic {
 namespace {
 
-class FastEngine final : public Engine {
+class FastArray final : public PeArray {
  public:
-  FastEngine(EdgeStreams edge_streams, const EngineOptions& options)
-      : Engine(std::move(edge_streams), options),
+  FastArray(const EdgeStreams& streams, const EngineOptions& options)
+      : problem_(streams.problem()),
+        schedule_(streams.schedule()),
         threads_(options.threads),
-        sums_(problem(), schedule(), options) {}
+        sums_(problem_, schedule_, options) {}
 
-  std::string_view name() const override { return "fast"; }
-  bool finished() const override { return tick() == total_ticks(); }
-
-  void advance(Index ticks) override {
-    ticks = std::min(ticks, total_ticks() - tick());
-    if (ticks <= 0) return;
-    clock().advance(ticks);
-    sums_.advance_to(clock().schedule_tick());
-  }
+  bool leaps() const override { return true; }
+  void step(Index ticks) override { sums_.advance_to(sums_.tick() + ticks); }
+  bool finished() const override { return sums_.tick() == schedule_.total_ticks(); }
 
   Counts counts() const override {
-    macs_ += fast::count_macs(problem(), schedule(), macs_tick_, sums_.tick(), threads_);
+    macs_ += fast::count_macs(problem_, schedule_, macs_tick_, sums_.tick(), threads_);
     macs_tick_ = sums_.tick();
-    TickCounts ticks = count_ticks(schedule(), sums_.tick());
-    ticks.stall = clock().stall_ticks();
-    return {ticks, count_sram(schedule(), sums_.tick()), macs_};
+    return {count_ticks(schedule_, sums_.tick()), count_sram(schedule_, sums_.tick()), macs_};
   }
   Matrix result() const override { return sums_.matrix(); }
   Matrix take_result() override { return sums_.take_matrix(); }
 
- private:
   PeRegisters registers(Index row, Index col) const override {
     return view().registers(sums_.tick(), row, col);
   }
@@ -42,11 +35,14 @@ class FastEngine final : public Engine {
     return view().incoming_sum(sums_.tick(), row, col);
   }
 
+ private:
   fast::RegisterView& view() const {
     const Matrix& sums = sums_.matrix();
-    return view_ ? *view_ : view_.emplace(problem(), schedule(), sums);
+    return view_ ? *view_ : view_.emplace(problem_, schedule_, sums);
   }
 
+  const Problem& problem_;
+  const Schedule& schedule_;
   int threads_;
   // Each of these is brought up to date when it is asked for.
   mutable fast::RunningSums sums_;
@@ -58,7 +54,9 @@ class FastEngine final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> make_fast_engine(EdgeStreams streams, const EngineOptions& options) {
-  return std::make_unique<FastEngine>(std::move(streams), options);
+  return std::make_unique<Executor>(
+      "fast", std::move(streams), options,
+      [&](const EdgeStreams& own) { return std::make_unique<FastArray>(own, options); });
 }
 
 }  // namespace systolic

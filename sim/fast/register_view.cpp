@@ -69,7 +69,10 @@ inline Staged RegisterView::north_operand(const Place& place, Index row, Index c
 }
 
 inline Staged RegisterView::sum_of(const Place& place, Index row, Index col) const {
-  if (row >= place.fold.rows || col >= place.fold.cols) return {zero_, true, false};
+  const bool is_padded_step =
+      schedule_.mode().holds_operand() && place.slot.step >= place.fold.steps;
+  if (row >= place.fold.rows || col >= place.fold.cols || is_padded_step)
+    return {zero_, true, false};
   const Index offset = layouts_.sums.offset(place.fold, row, col, place.slot.step);
   return {sums_.word(offset), true, sums_.present(offset)};
 }
@@ -77,7 +80,7 @@ inline Staged RegisterView::sum_of(const Place& place, Index row, Index col) con
 PeRegisters RegisterView::registers(Index tick, Index row, Index col) {
   PeRegisters pe;
   const bool holds = schedule_.mode().holds_operand();
-  const Index steps = schedule_.extent().step;
+  const Index steps = schedule_.stream_length();
 
   Staged west;
   Staged north;
@@ -86,7 +89,7 @@ PeRegisters RegisterView::registers(Index tick, Index row, Index col) {
     if (holds || step < steps) north = north_operand(held, holds ? row : 0, col);
     if (step < steps) {
       const Index offset = layouts_.west.offset(held.fold, row, 0, step);
-      west.valid = row < held.fold.rows && west_.present(offset);
+      west.valid = row < held.fold.rows && step < held.fold.steps && west_.present(offset);
       west.value = west.valid ? west_.word(offset) : 0;
       pe.first = step == 0;
       pe.last = holds || step + 1 == steps;
@@ -113,7 +116,7 @@ PeRegisters RegisterView::registers(Index tick, Index row, Index col) {
 
 Word RegisterView::incoming_sum(Index tick, Index row, Index col) {
   const Place& place = entry_at(tick - row - col, recent_).latest;
-  const bool in_stream = place.exists && place.slot.step < schedule_.extent().step;
+  const bool in_stream = place.exists && place.slot.step < schedule_.stream_length();
   return in_stream ? sum_of(place, 0, col).value : zero_;
 }
 
@@ -134,7 +137,7 @@ void RegisterView::add_loading_operands(PeRegisters& pe, Index tick, Index row, 
 
 void RegisterView::add_leaving_results(PeRegisters& pe, Index tick, Index row, Index col) {
   // A stream's length after its fold reached the PE, a slot's step is the row whose result passes.
-  const Index finished = tick - schedule_.extent().step - row - col;
+  const Index finished = tick - schedule_.stream_length() - row - col;
   if (const Place& waiting = entry_at(finished, a_stream_ago_).latest;
       waiting.exists && waiting.slot.step <= row) {
     pe.shadow = sum_of(waiting, row, col);

@@ -26,7 +26,6 @@ struct SteppedRun {
   OperandView<T> west;
   OperandView<T> north;
   T* sums;
-  Index steps;
   bool holds_operand;
   bool is_dense;
   Word zero;
@@ -55,7 +54,7 @@ class SteppedFold {
     }
   }
 
-  bool finished() const { return plane_ >= run_.steps + fold_.rows + fold_.cols - 3; }
+  bool finished() const { return plane_ >= fold_.steps + fold_.rows + fold_.cols - 3; }
 
   Index step() {
     ++plane_;
@@ -76,7 +75,7 @@ class SteppedFold {
       north_valid_.move();
       load_north(0);
     }
-    const Index busy = pes_up_to(plane_) - pes_up_to(plane_ - run_.steps);
+    const Index busy = pes_up_to(plane_) - pes_up_to(plane_ - fold_.steps);
     multiply_and_add(busy < pes());
     if (run_.holds_operand) store_sums(fold_.rows - 1);
     return busy;
@@ -100,7 +99,7 @@ class SteppedFold {
 
   /// The places along a row or column, `across` PEs from the edge, that hold a step of the stream.
   Range in_stream(Index across, Index length) const {
-    return Range{plane_ - across - run_.steps + 1, plane_ - across + 1}.within({0, length});
+    return Range{plane_ - across - fold_.steps + 1, plane_ - across + 1}.within({0, length});
   }
 
   /// A run of one matrix's elements along a row of PEs.
@@ -127,7 +126,7 @@ class SteppedFold {
     // Either each port runs along a row of the matrix, or each step is a row across all ports.
     const bool ports_are_rows = layout.strides.step == 1;
     const Index step = plane_ + (ports_are_rows ? per_line : kStepsAhead);
-    if (step >= run_.steps) return;
+    if (step >= fold_.steps) return;
     const auto* const first =
         static_cast<const char*>(values) + layout.offset(fold_, 0, 0, step) * width;
     for (Index port = ports_are_rows ? step & (per_line - 1) : 0; port < ports; port += per_line) {
@@ -172,7 +171,7 @@ class SteppedFold {
 
   void multiply_and_add(bool some_idle) {
     const Range rows =
-        Range{plane_ - run_.steps - fold_.cols + 2, plane_ + 1}.within({0, fold_.rows});
+        Range{plane_ - fold_.steps - fold_.cols + 2, plane_ + 1}.within({0, fold_.rows});
     const Index first = rows.begin * fold_.cols;
     const Index count = rows.size() * fold_.cols;
     const T* a = west_.data() + first;
@@ -246,7 +245,6 @@ std::unique_ptr<Stepper> make_typed_stepper(const Problem& problem, const Schedu
       {layouts.streams_b ? problem.b() : problem.a(), semiring.integer_infinities()},
       {layouts.streams_b ? problem.a() : problem.b(), semiring.integer_infinities()},
       sums,
-      schedule.extent().step,
       schedule.mode().holds_operand(),
       !problem.has_absent_entries(),
       semiring.zero(),
@@ -261,7 +259,7 @@ bool suits_stepper(const Problem& problem, const Schedule& schedule) {
   if (problem.semiring().custom() != nullptr || schedule.folds() == 0) return false;
   const Fold largest = schedule.fold(0);
   return largest.rows * largest.cols <= kMostSteppedPes &&
-         schedule.extent().step >= (largest.rows + largest.cols) / kMostIdlePerBusyPe;
+         schedule.stream_length() >= (largest.rows + largest.cols) / kMostIdlePerBusyPe;
 }
 
 std::unique_ptr<Stepper> make_stepper(const Problem& problem, const Schedule& schedule, void* sums,

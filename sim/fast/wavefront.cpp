@@ -9,9 +9,9 @@ namespace {
 // Below this, halving a block costs more than stepping through it.
 constexpr Index kSmallestSide = 32;
 
-Block block_of(const Schedule& schedule, Range rows, Range cols) {
-  const Term first = schedule.term({rows.begin, cols.begin, 0});
-  const Term end = schedule.term({rows.end, cols.end, schedule.extent().step});
+Block block_of(const Schedule& schedule, const Fold& fold) {
+  const Term first = schedule.term(fold, 0, 0, 0);
+  const Term end = schedule.term(fold, fold.rows, fold.cols, fold.steps);
   return {{first.i, end.i}, {first.s, end.s}, {first.j, end.j}};
 }
 
@@ -52,29 +52,17 @@ void cut_slab(const Block& block, Range planes, ProductSink& sink) {
 void cut_folds(const Schedule& schedule, Range folds, Range ticks, ProductSink& sink) {
   for (Index index = folds.begin; index < folds.end; ++index) {
     const Fold fold = schedule.fold(index);
-    const Block block = block_of(schedule, {fold.first_row, fold.first_row + fold.rows},
-                                 {fold.first_col, fold.first_col + fold.cols});
     const Index first_product_tick = index * schedule.period() + schedule.lead() + 2;
-    const Index shift = fold.first_row + fold.first_col - first_product_tick;
-    cut_slab(block, {ticks.begin + shift, ticks.end + shift}, sink);
+    const Index shift = fold.first_row + fold.first_col + fold.first_step - first_product_tick;
+    cut_slab(block_of(schedule, fold), {ticks.begin + shift, ticks.end + shift}, sink);
   }
 }
 
-/// Consecutive folds make at most three blocks: the end of one column of folds, whole columns,
-/// and the start of another.
-void merge_folds(const Schedule& schedule, Range folds, ProductSink& sink) {
-  const Index height = schedule.row_folds();
-  while (folds.size() > 0) {
-    const Index within = folds.begin % height;
-    const Index count = within == 0 && folds.size() >= height
-                            ? folds.size() / height * height
-                            : std::min(folds.size(), height - within);
-    const Fold first = schedule.fold(folds.begin);
-    const Fold last = schedule.fold(folds.begin + count - 1);
-    sink.on_block(block_of(schedule, {first.first_row, last.first_row + last.rows},
-                           {first.first_col, last.first_col + last.cols}));
-    folds.begin += count;
-  }
+void merge_folds(const FoldOrder& order, Range folds, ProductSink& sink) {
+  order.for_each_box(folds, [&](const FoldBox& box) {
+    const auto along = [&](Dimension side) { return order.cut(side).positions(box[side]); };
+    sink.on_block({along(Dimension::kM), along(Dimension::kK), along(Dimension::kN)});
+  });
 }
 
 }  // namespace
@@ -84,7 +72,7 @@ void for_each_product(const Schedule& schedule, Index from, Index to, ProductSin
   const Index first_whole = schedule.folds_started(from);
   const Range whole{first_whole, std::max(first_whole, schedule.folds_finished(to))};
   cut_folds(schedule, {schedule.folds_finished(from), whole.begin}, ticks, sink);
-  merge_folds(schedule, whole, sink);
+  merge_folds(schedule.order(), whole, sink);
   cut_folds(schedule, {whole.end, schedule.folds_started(to)}, ticks, sink);
 }
 

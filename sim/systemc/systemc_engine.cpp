@@ -4,7 +4,9 @@
 
 #include <utility>
 
+#include "chip/memory_model.hpp"
 #include "sim/clocked/clocked_engine.hpp"
+#include "sim/memory/clocked_memory.hpp"
 #include "sim/systemc/pe_module.hpp"
 
 namespace systolic {
@@ -83,6 +85,10 @@ std::unique_ptr<Grid> make_systemc_grid(ArraySize array, PeMode mode, const Semi
 std::unique_ptr<Engine> make_systemc_engine(EdgeStreams streams, const EngineOptions& options) {
   auto grid = make_systemc_grid(streams.schedule().array(), streams.schedule().mode(),
                                 streams.problem().semiring());
+  if (options.memory && options.memory->tiling() && options.memory->program()) {
+    return make_engine_on_clocked_memory(kSystemcLimit.engine, std::move(streams), std::move(grid),
+                                         options, options.memory->program());
+  }
   return make_clocked_engine(kSystemcLimit.engine, std::move(streams), std::move(grid), options);
 }
 

@@ -20,7 +20,7 @@ void EventWriter::write_event(const Snapshot& before, const Snapshot& after, Ind
   const Semiring& semiring = streams_.problem().semiring();
   const Slot slot = schedule.slot(before.schedule_tick(), row + col).value_or(Slot{});
   const Fold fold = schedule.fold(slot.fold);
-  const Term term = schedule.term({fold.first_row + row, fold.first_col + col, slot.step});
+  const Term term = schedule.term(fold, row, col, slot.step);
   line_.clear();
   fmt::format_to(std::back_inserter(line_),
                  R"({{"tick":{},"row":{},"col":{},"fold":{},"phase":"{}","i":{},"s":{},"j":{})",

@@ -16,6 +16,7 @@ class EventWriter final : public Observer {
  public:
   EventWriter(OutputFile& file, EdgeStreams streams) : file_(file), streams_(std::move(streams)) {}
 
+  bool needs_each_stall_tick() const override { return false; }
   void on_tick(const Snapshot& before, const Snapshot& after) override;
 
  private:

@@ -40,7 +40,7 @@ void write_signal(OutputFile& file, std::string_view scope, const VcdSignal& sig
 }  // namespace
 
 void write_gtkw(OutputFile& file, const std::filesystem::path& vcd, const EdgeStreams& streams,
-                const TraceWindow& window) {
+                const TraceWindow& window, const std::vector<VcdSignal>& memory_signals) {
   // The format has no escapes: with a line break in the name, the user must name the dump.
   const std::string dump = vcd.filename().string();
   const std::string save = file.path().filename().string();
@@ -54,6 +54,7 @@ void write_gtkw(OutputFile& file, const std::filesystem::path& vcd, const EdgeSt
   for (const VcdSignal& signal : vcd_clock_signals()) write_signal(file, "array", signal);
   for (const VcdSignal& signal : vcd_array_signals()) write_signal(file, "array", signal);
 
+  for (const VcdSignal& signal : memory_signals) write_signal(file, "array", signal);
   const auto signals = vcd_pe_signals(streams.problem().semiring(), streams.schedule().mode());
   const bool closed = window.pes.size() > kMostOpenGroups;
   for (Index row = window.pes.rows.begin; row < window.pes.rows.end; ++row) {

@@ -1,15 +1,14 @@
 #include "sim/trace/trace_size.hpp"
 
+#include "base/real.hpp"
 #include "sim/trace/vcd_writer.hpp"
 
 namespace systolic {
 namespace {
 
-double real(Index value) { return static_cast<double>(value); }
-
 /// The PE-ticks in the window on which data passes through a PE.
 double busy_pe_ticks(const Schedule& schedule, const TraceWindow& window) {
-  const Index each_pe = std::min(window.ticks.size(), schedule.folds() * schedule.extent().step);
+  const Index each_pe = std::min(window.ticks.size(), schedule.folds() * schedule.stream_length());
   return real(window.pes.size()) * real(each_pe);
 }
 

@@ -15,7 +15,8 @@ Word ascii_word(std::string_view name) {
   return word;
 }
 
-VcdDump start_dump(OutputFile& file, const EdgeStreams& streams, PeWindow window) {
+VcdDump start_dump(OutputFile& file, const EdgeStreams& streams, PeWindow window,
+                   const std::vector<VcdSignal>& memory_signals) {
   const Semiring& semiring = streams.problem().semiring();
   const Schedule& schedule = streams.schedule();
   std::vector<Element> pes;
@@ -32,7 +33,9 @@ VcdDump start_dump(OutputFile& file, const EdgeStreams& streams, PeWindow window
     if (signal.name == "transit" || signal.name == "b") signal.hop = window.cols.size();
     if (signal.name == (b_moves_east ? "b" : "a")) signal.hop = 1;
   }
-  return {file, comment, vcd_array_signals(), std::move(signals), pes};
+  std::vector<VcdSignal> array_signals = vcd_array_signals();
+  array_signals.insert(array_signals.end(), memory_signals.begin(), memory_signals.end());
+  return {file, comment, std::move(array_signals), std::move(signals), pes};
 }
 
 /// The register whose change also makes register `at` change: its valid flag, or itself.
@@ -72,16 +75,23 @@ std::vector<VcdSignal> vcd_pe_signals(const Semiring& semiring, PeMode mode) {
   return signals;
 }
 
-VcdWriter::VcdWriter(OutputFile& file, const EdgeStreams& streams, PeWindow window)
-    : schedule_(streams.schedule()), dump_(start_dump(file, streams, window)) {}
+VcdWriter::VcdWriter(OutputFile& file, const EdgeStreams& streams, PeWindow window,
+                     const std::vector<VcdSignal>& memory_signals)
+    : schedule_(streams.schedule()),
+      dump_(start_dump(file, streams, window, memory_signals)),
+      array_values_(vcd_array_signals().size() + memory_signals.size()) {}
 
 void VcdWriter::on_reset(const Snapshot& state) { on_tick(state, state); }
 
 void VcdWriter::on_tick(const Snapshot& before, const Snapshot& after) {
   const Index step = after.schedule_tick();
-  dump_.begin_tick(after.tick, std::array{static_cast<Word>(schedule_.fold_at(step)),
-                                          ascii_word(kPhaseNames[schedule_.phase(step)]),
-                                          Word{after.stall_ticks > before.stall_ticks}});
+  const std::array own{static_cast<Word>(schedule_.fold_at(step)),
+                       ascii_word(kPhaseNames[schedule_.phase(step)]),
+                       Word{after.stall_ticks > before.stall_ticks}};
+  const auto rest = std::ranges::copy(own, array_values_.begin()).out;
+  std::copy_n(after.memory_signals.begin(),
+              std::min(array_values_.end() - rest, std::ssize(after.memory_signals)), rest);
+  dump_.begin_tick(after.tick, array_values_);
   if (dump_.needs_all()) {
     write_all(after);
   } else {

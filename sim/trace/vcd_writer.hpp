@@ -14,10 +14,13 @@ std::vector<VcdSignal> vcd_array_signals();
 /// One for each of `kRegisters` that the mode uses.
 std::vector<VcdSignal> vcd_pe_signals(const Semiring& semiring, PeMode mode);
 
-/// Streams the waveform of a product. All engines write the same bytes.
+/// Streams the waveform of a product. All engines write the same bytes, but for the clocked
+/// memory's signals.
 class VcdWriter final : public Observer {
  public:
-  VcdWriter(OutputFile& file, const EdgeStreams& streams, PeWindow window);
+  /// `memory_signals` name those that the snapshots carry.
+  VcdWriter(OutputFile& file, const EdgeStreams& streams, PeWindow window,
+            const std::vector<VcdSignal>& memory_signals = {});
 
   void on_reset(const Snapshot& state) override;
   void on_tick(const Snapshot& before, const Snapshot& after) override;
@@ -28,6 +31,7 @@ class VcdWriter final : public Observer {
 
   Schedule schedule_;
   VcdDump dump_;
+  std::vector<Word> array_values_;
 };
 
 }  // namespace systolic

@@ -2,22 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 #include "chip/memory_model.hpp"
 #include "gpu/product.hpp"
 #include "sim/checks/eigen_check.hpp"
 #include "sim/checks/lockstep.hpp"
-#include "tests/support/engine_cases.hpp"
+#include "tests/support/mapping_cases.hpp"
 #include "workloads/run/engines.hpp"
 
 namespace systolic::test {
 namespace {
-
-Index setting(const char* name, Index otherwise) {
-  const char* const text = std::getenv(name);
-  return text == nullptr ? otherwise : parse_count(text).value();
-}
 
 /// OpenCL takes seconds to build a program for each semiring, so it gets these few.
 const std::vector<Semiring>& opencl_semirings() {
@@ -105,8 +98,8 @@ class Soak : public testing::Test {
 };
 
 TEST_F(Soak, EveryEngineAgreesOnRandomCases) {
-  const Index first = setting("SYSTOLIC_SOAK_FIRST", 0);
-  const Index cases = setting("SYSTOLIC_SOAK_CASES", 500);
+  const Index first = count_from_environment("SYSTOLIC_SOAK_FIRST", 0);
+  const Index cases = count_from_environment("SYSTOLIC_SOAK_CASES", 500);
   for (Index seed = first; seed < first + cases; ++seed) {
     Random random(seed);
     const bool on_opencl = seed % 10 == 0;
@@ -121,6 +114,15 @@ TEST_F(Soak, EveryEngineAgreesOnRandomCases) {
       "{} cases agree on systemc, fast and Eigen; {} of them on rtl, {} on opencl, {} with "
       "stalls\n",
       cases, with_rtl, with_opencl, with_stalls);
+}
+
+TEST(MemorySoak, TheClockedMemoryAndTheQuickCalculationAgree) {
+  const Index first = count_from_environment("SYSTOLIC_SOAK_FIRST", 0);
+  const Index cases = count_from_environment("SYSTOLIC_SOAK_CASES", 500);
+  for (Index seed = first; seed < first + cases; ++seed) {
+    ASSERT_EQ(compare_memories(seed), std::nullopt) << "to repeat it, run: scripts/soak 1 " << seed;
+  }
+  fmt::print("{} tilings agree on every tick and DRAM access, clocked and calculated\n", cases);
 }
 
 }  // namespace

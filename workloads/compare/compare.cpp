@@ -79,8 +79,12 @@ class Comparer {
     row.difference =
         compare_results(problem_.semiring(), row.name, result.c, kReference, reference_.c);
     if (!row.difference) {
-      row.difference =
-          compare_counts(row.name, result.array->counts, kReference, comparison_.array.counts);
+      Counts counts = result.array->counts;
+      // With banks or rows, the quick calculation's stalls are an estimate.
+      if (result.array->is_clocked && options_.machine.memory.depends_on_addresses()) {
+        counts.ticks.stall = comparison_.array.counts.ticks.stall;
+      }
+      row.difference = compare_counts(row.name, counts, kReference, comparison_.array.counts);
     }
   }
 

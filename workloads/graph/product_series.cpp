@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "chip/memory_model.hpp"
+#include "chip/planner.hpp"
+#include "chip/traffic_bound.hpp"
 #include "matrix/number_format.hpp"
 
 namespace systolic {
@@ -40,6 +43,19 @@ void ProductSeries::plan(Shape shape, Index products) {
   if (engine == EngineKind::kFast) machine_.engine = engine;
 }
 
+const ProductSeries::Settled& ProductSeries::settle(const Problem& problem) {
+  const ProductWork work{problem.shape(), problem.a().dtype()};
+  if (settled_ && settled_->shape == work.shape && settled_->dtype == work.dtype) return *settled_;
+  const ArrayRun run = plan_run(machine_, work);
+  const Index ticks = run.total_ticks();
+  const bool is_plain = Chip(machine_).policy() == Mapping::Policy::kPlain;
+  return settled_.emplace(
+      Settled{work.shape, work.dtype,
+              settled_chip(machine_, machine_.hardware.dataflow, run.memory->tiling()).mapping,
+              traffic_lower_bound(*run.memory),
+              is_plain ? ticks - ticks_when_tiled(machine_, work, ticks - 1).value_or(ticks) : 0});
+}
+
 Matrix ProductSeries::multiply(const Problem& problem, const WriteBack& write_back) {
   const auto [m, k, n] = problem.shape();
   terms_ += static_cast<double>(m * k * n);
@@ -48,14 +64,20 @@ Matrix ProductSeries::multiply(const Problem& problem, const WriteBack& write_ba
     // That the first few products agree says nothing of the job; that one differs does.
     std::erase_if(totals_.checks, [](const auto& check) { return !check.second; });
   }
-  ProductResult result =
-      run_product(problem, {.machine = machine_, .write_back = write_back}, messages_);
+  const Settled& settled = settle(problem);
+  ProductOptions options{.machine = machine_, .write_back = write_back, .finds_headroom = false};
+  options.machine.mapping = settled.mapping;
+  ProductResult result = run_product(problem, options, messages_);
   ++totals_.products;
   totals_.engines.insert(result.engine);
   totals_.semiring = problem.semiring();
   if (result.array) {
     totals_.schedule = result.array->schedule;
     totals_ += *result.array;
+    totals_.mappings.insert(settled.mapping.text());
+    totals_.headroom.traffic_lower_bound += settled.traffic_lower_bound;
+    totals_.headroom.ticks_under_best =
+        if_worth_advice(totals_.counts.ticks.total(), ticks_to_save_ += settled.ticks_to_save);
   }
   for (const auto& [check, difference] : result.checks) {
     auto& first_difference = totals_.checks[check];

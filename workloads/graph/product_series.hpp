@@ -15,6 +15,8 @@ struct SeriesTotals : Cost {
   CheckResults checks;
   bool overflow = false;
   double seconds = 0;
+  std::set<std::string> mappings;  ///< Those that were used.
+  Headroom headroom;
 };
 
 /// Runs products one after another on one machine, and keeps the totals.
@@ -36,7 +38,20 @@ class ProductSeries {
   const SeriesTotals& totals() const { return totals_; }
 
  private:
+  /// What the search found for a product, which the next of that size and type runs under.
+  struct Settled {
+    Shape shape;
+    DType dtype;
+    Mapping mapping;
+    Index traffic_lower_bound;
+    Index ticks_to_save;  // Under `best`.
+  };
+
+  const Settled& settle(const Problem& problem);
+
   Machine machine_;
+  std::optional<Settled> settled_;
+  Index ticks_to_save_ = 0;
   Messages messages_;
   SeriesTotals totals_;
   double terms_ = 0;  ///< So far; the default check ends where they pass its limit.

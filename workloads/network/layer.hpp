@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "chip/mapping.hpp"
 #include "streams/convolution.hpp"
 
 namespace systolic {
@@ -29,6 +30,9 @@ struct Layer {
   std::optional<Index> distinct_inputs() const {
     return convolution ? std::optional(convolution->distinct_elements()) : std::nullopt;
   }
+  /// One group's product.
+  ProductWork work(DType dtype) const { return {shape, dtype, distinct_inputs(), convolution}; }
+
   bool operator==(const Layer&) const = default;
 };
 

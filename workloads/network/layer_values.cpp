@@ -5,6 +5,7 @@
 #include "matrix/random_matrix.hpp"
 #include "sim/checks/direct_convolution.hpp"
 #include "sim/checks/lockstep.hpp"
+#include "workloads/network/layer_studies.hpp"
 
 namespace systolic {
 namespace {
@@ -20,14 +21,12 @@ std::uint64_t hashed(std::uint64_t hash, const Matrix& outputs) {
   return hash;
 }
 
-Index input_pixels(const Convolution& convolution) {
-  return convolution.batch * convolution.height.input * convolution.width.input;
-}
-
 ProductOptions product_options(const LayerResult& entry, const NetworkOptions& options) {
-  ProductOptions product{.machine = options.machine, .distinct_a = entry.layer.distinct_inputs()};
-  product.machine.hardware =
-      with_dataflow(options.machine.hardware, entry.schedule.mode().dataflow);
+  ProductOptions product{.machine = options.machine,
+                         .distinct_a = entry.layer.distinct_inputs(),
+                         .convolution = entry.layer.convolution,
+                         .finds_headroom = false};
+  product.machine.set_chip(chip_of(entry, options));
   return product;
 }
 
@@ -43,7 +42,7 @@ void check_tensors_fit(const Layer& layer, DType dtype) {
   check_matrix_size("its B", k, n, dtype);
   check_matrix_size("its C", m, n, accumulator_dtype(dtype));
   if (const auto& convolution = layer.convolution) {
-    check_matrix_size("its input", input_pixels(*convolution), convolution->channels, dtype);
+    check_matrix_size("its input", convolution->input_pixels(), convolution->channels, dtype);
   }
 }
 
@@ -82,7 +81,7 @@ void run_layer_values(LayerResult& entry, Index place, const NetworkOptions& opt
                            static_cast<std::uint32_t>(2 * place + which));
     };
     Matrix input =
-        convolution ? tensor(input_pixels(*convolution), convolution->channels, 0) : Matrix();
+        convolution ? tensor(convolution->input_pixels(), convolution->channels, 0) : Matrix();
     const Problem problem(convolution ? unroll(*convolution, input) : tensor(m, k, 0),
                           tensor(k, n, 1));
     const ProductResult result = run_product(problem, product, messages);

@@ -4,6 +4,9 @@
 
 #include "base/checked.hpp"
 #include "chip/memory_model.hpp"
+#include "chip/planner.hpp"
+#include "chip/traffic_bound.hpp"
+#include "workloads/network/layer_studies.hpp"
 #include "workloads/network/layer_values.hpp"
 
 namespace systolic {
@@ -13,62 +16,40 @@ namespace {
 class LayerPredictor {
  public:
   LayerPredictor(const NetworkOptions& options, bool finds_bandwidth)
-      : options_(options), machine_(options.machine), finds_bandwidth_(finds_bandwidth) {
-    machine_.hardware.array = machine_.hardware.array.value_or(kDefaultNetworkArray);
-    if (!options.best_dataflow) machine_.hardware.validate();
-    machine_.memory.validate();
+      : options_(options), chip_(options.machine), finds_bandwidth_(finds_bandwidth) {
+    chip_.hardware.array = chip_.hardware.array.value_or(kDefaultNetworkArray);
+    if (!options.best_dataflow) chip_.hardware.validate();
+    chip_.memory.validate();
   }
 
   struct Prediction {
     NetworkCost cost;
     Schedule schedule;
+    std::optional<Tiling> tiling;
   };
 
   const Prediction& predict(const Layer& layer) {
-    const Key key{layer.shape.m, layer.shape.k, layer.shape.n, layer.groups,
-                  layer.distinct_inputs().value_or(-1)};
+    const LayerKey key = key_of(layer);
     if (const auto known = known_.find(key); known != known_.end()) return known->second;
-    const ArrayRun run = options_.best_dataflow ? best_run(layer) : run_of(layer);
+    const ArrayRun run = plan_run(chip_, layer.work(options_.dtype), options_.best_dataflow);
     const Index folds = checked_product(run.schedule.folds(), layer.groups);
-    const NetworkCost cost{run.repeated(layer.groups), folds,
-                           checked_product(folds, run.schedule.extent().step),
+    const NetworkCost cost{run.repeated(layer.groups),
+                           folds,
+                           checked_product(folds, run.schedule.stream_length()),
                            run.schedule.array().pes(),
-                           finds_bandwidth_ ? run.memory->stall_free_bandwidth() : std::nullopt};
+                           finds_bandwidth_ ? run.memory->stall_free_bandwidth() : std::nullopt,
+                           checked_product(traffic_lower_bound(*run.memory), layer.groups)};
     if (known_.size() == kMostKnown) known_.clear();
-    return known_.emplace(key, Prediction{cost, run.schedule}).first->second;
+    return known_.emplace(key, Prediction{cost, run.schedule, run.memory->tiling()}).first->second;
   }
 
  private:
-  using Key = std::array<Index, 5>;
   static constexpr std::size_t kMostKnown = 4096;
 
-  ArrayRun run_of(const Layer& layer) const {
-    return predict_run(machine_, layer.shape, options_.dtype, layer.distinct_inputs());
-  }
-
-  ArrayRun best_run(const Layer& layer) {
-    const auto rank = [](const ArrayRun& run) {
-      return std::pair(run.counts.ticks.total(), run.energy.total());
-    };
-    std::optional<ArrayRun> best;
-    for (const Dataflow dataflow :
-         {Dataflow::kOutputStationary, Dataflow::kWeightStationary, Dataflow::kInputStationary}) {
-      machine_.hardware = with_dataflow(options_.machine.hardware, dataflow);
-      machine_.hardware.array = machine_.hardware.array.value_or(kDefaultNetworkArray);
-      try {
-        ArrayRun run = run_of(layer);
-        if (!best || rank(run) < rank(*best)) best = std::move(run);
-      } catch (const ScratchpadTooSmall&) {
-        if (!best && dataflow == Dataflow::kInputStationary) throw;
-      }
-    }
-    return best.value();
-  }
-
   const NetworkOptions& options_;
-  Machine machine_;
+  Chip chip_;
   bool finds_bandwidth_;
-  std::map<Key, Prediction> known_;
+  std::map<LayerKey, Prediction> known_;
 };
 
 void add_layer(NetworkCost& total, const NetworkCost& layer) {
@@ -79,6 +60,7 @@ void add_layer(NetworkCost& total, const NetworkCost& layer) {
   total.folds += layer.folds;
   total.streaming_ticks += layer.streaming_ticks;
   total.pes = layer.pes;
+  total.traffic_lower_bound += layer.traffic_lower_bound;
 }
 
 template <class Action>
@@ -120,9 +102,7 @@ void run_values(NetworkResult& result, const Messages& messages) {
   for (const LayerResult& entry : result.layers) {
     naming_layer(entry.layer, [&] {
       check_tensors_fit(entry.layer, options.dtype);
-      Machine machine = options.machine;
-      machine.hardware = with_dataflow(machine.hardware, entry.schedule.mode().dataflow);
-      check_machine_takes(machine, entry.layer.shape, {OperatorPair{}, options.dtype});
+      check_engines_take(options.machine, entry.schedule.array(), {OperatorPair{}, options.dtype});
     });
   }
   const Messages once = without_repeats(messages);
@@ -204,16 +184,20 @@ NetworkResult run_network(const std::vector<Layer>& layers, const NetworkOptions
   Hardware& hardware = result.options.machine.hardware;
   hardware.array = hardware.array.value_or(kDefaultNetworkArray);
   result.layers.reserve(layers.size());
-  predict_layers(layers, options, /*finds_bandwidth=*/true,
-                 [&](const Layer& layer, const auto& own) {
-                   result.layers.push_back({own.cost, layer, own.schedule});
-                   add_layer(result.total, own.cost);
-                 });
+  predict_layers(
+      layers, options, /*finds_bandwidth=*/true, [&](const Layer& layer, const auto& own) {
+        result.layers.push_back({own.cost, layer, own.schedule, std::nullopt, own.tiling});
+        add_layer(result.total, own.cost);
+      });
+  result.ticks_under_best = network_ticks_under_best(result);
+  std::optional<OutputFile> trace;
+  if (options.dram_trace) write_dram_trace(result, trace);
   if (options.values) {
     run_values(result, messages);
   } else if (options.machine.energy.zero_operand_share < 1) {
     messages.note("zero operands are counted only with ‹values›, so every MAC is priced in full");
   }
+  if (trace) trace->commit();
   result.options.machine.progress = nullptr;
   return result;
 }
@@ -223,12 +207,6 @@ NetworkCost predict_network(const std::vector<Layer>& layers, const NetworkOptio
   predict_layers(layers, options, /*finds_bandwidth=*/false,
                  [&](const Layer&, const auto& own) { add_layer(total, own.cost); });
   return total;
-}
-
-Hardware with_dataflow(Hardware hardware, Dataflow dataflow) {
-  hardware.dataflow = dataflow;
-  if (dataflow != Dataflow::kOutputStationary) hardware.readout = Readout::kParallel;
-  return hardware;
 }
 
 }  // namespace systolic

@@ -14,11 +14,14 @@ inline constexpr ArraySize kDefaultNetworkArray{32, 32};
 struct NetworkOptions {
   Machine machine = {};
   DType dtype = DType::kInt8;
-  /// Each layer gets the dataflow with the fewest ticks; of equals, the least energy.
+  /// Each layer gets the dataflow that does best by the mapping's objective: see `plan_run`.
   bool best_dataflow = false;
   /// Really run each layer on seeded tensors, on the machine's engine and with its checks.
   bool values = false;
   std::uint64_t seed = 0;
+  /// A CSV of the DRAM accesses, as the quick calculation times them.
+  std::optional<std::filesystem::path> dram_trace = std::nullopt;
+  bool allow_large_trace = false;
 };
 
 /// Where most of the array's time goes.
@@ -34,6 +37,8 @@ struct NetworkCost : Cost {
   Index pes = 1;
   /// See `MemoryModel::stall_free_bandwidth`.
   std::optional<Index> stall_free_bandwidth = std::nullopt;
+  /// The DRAM bytes that no mapping can do without, layer by layer.
+  Index traffic_lower_bound = 0;
 
   /// The ticks that go to each cause; they add up to the total. Under `kCompute` are those that
   /// the MACs would take with every PE busy, and under `kMapping` the share of PEs without data.
@@ -61,13 +66,19 @@ struct LayerResult : NetworkCost {
   Layer layer;
   Schedule schedule;  ///< Of one group's product.
   std::optional<LayerValues> values = std::nullopt;
+  std::optional<Tiling> tiling = std::nullopt;  ///< Empty under `plain`.
 };
 
 struct NetworkResult {
   NetworkOptions options;  ///< With the array that was used, and the engine if values were run.
   std::vector<LayerResult> layers = {};
   NetworkCost total = {};
+  /// As in `Headroom`.
+  std::optional<Index> ticks_under_best = std::nullopt;
 
+  Headroom headroom() const {
+    return {total.stall_free_bandwidth, total.traffic_lower_bound, ticks_under_best};
+  }
   /// For each check that ran, by name, the first difference that it found, if any.
   std::map<std::string, std::optional<std::string>> checks() const;
 };
@@ -80,8 +91,5 @@ NetworkResult run_network(const std::vector<Layer>& layers, const NetworkOptions
 
 /// `run_network(...).total` without values or the stall-free bandwidth, which makes it quick.
 NetworkCost predict_network(const std::vector<Layer>& layers, const NetworkOptions& options);
-
-/// The readout applies to `os` alone, so it is dropped for the others.
-Hardware with_dataflow(Hardware hardware, Dataflow dataflow);
 
 }  // namespace systolic

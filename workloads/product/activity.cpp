@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/fast/mac_counter.hpp"
+
 namespace systolic {
 namespace {
 
@@ -27,14 +29,18 @@ Index triples_within(Mapped box, Index sum) {
 
 Index dense_macs_until(const Schedule& schedule, Index tick) {
   if (schedule.folds() == 0) return 0;
-  const auto [rows, cols, steps] = schedule.extent();
   const Index finished = schedule.folds_finished(tick);
-  if (finished == schedule.folds()) return rows * cols * steps;
-  const Fold next = schedule.fold(finished);
-  Index macs = (next.first_col * rows + next.first_row * next.cols) * steps;
+  Index macs = 0;
+  schedule.order().for_each_box({0, finished}, [&](const FoldBox& box) {
+    Index volume = 1;
+    for (const Dimension side : kDimensions) {
+      volume *= schedule.order().cut(side).positions(box[side]).size();
+    }
+    macs += volume;
+  });
   for (Index index = finished; index < schedule.folds_started(tick); ++index) {
     const Fold fold = schedule.fold(index);
-    macs += triples_within({fold.rows, fold.cols, steps},
+    macs += triples_within({fold.rows, fold.cols, fold.steps},
                            tick - 2 - schedule.lead() - index * schedule.period());
   }
   return macs;
@@ -72,11 +78,14 @@ Index pairs_up_to(const std::vector<Index>& left, const std::vector<Index>& righ
   return pairs;
 }
 
-/// How many of `extent` positions, folded onto `side` PEs, land in one block of them.
-Index landing_in(Index block, Index block_size, Index side, Index extent) {
+/// How many positions of a dimension land in one block of PEs.
+Index landing_in(Index block, Index block_size, const DimensionCut& cut) {
   const Index first = block * block_size;
-  const Index size = std::min(block_size, side - first);
-  return extent / side * size + std::clamp<Index>(extent % side - first, 0, size);
+  const Index size = std::min(block_size, cut.side - first);
+  const auto of_tile = [&](Index extent) {
+    return extent / cut.side * size + std::clamp<Index>(extent % cut.side - first, 0, size);
+  };
+  return (cut.tiles - 1) * of_tile(cut.size) + of_tile(cut.last_size());
 }
 
 std::map<Index, Index> tally(const std::vector<Index>& values) {
@@ -87,13 +96,7 @@ std::map<Index, Index> tally(const std::vector<Index>& values) {
 
 }  // namespace
 
-Index product_tick(const Schedule& schedule, Term term) {
-  const Mapped at = schedule.mapped(term);
-  const ArraySize array = schedule.array();
-  const Index fold = at.col / array.cols * schedule.row_folds() + at.row / array.rows;
-  return fold * schedule.period() + schedule.lead() + at.row % array.rows + at.col % array.cols +
-         at.step + 2;
-}
+Index product_tick(const Schedule& schedule, Term term) { return schedule.tick_of(term); }
 
 std::vector<Index> count_macs_until(const EdgeStreams& streams, std::span<const Index> ticks) {
   const Schedule& schedule = streams.schedule();
@@ -101,6 +104,13 @@ std::vector<Index> count_macs_until(const EdgeStreams& streams, std::span<const 
   if (!streams.problem().has_absent_entries()) {
     std::ranges::transform(ticks, macs.begin(),
                            [&](Index tick) { return dense_macs_until(schedule, tick); });
+    return macs;
+  }
+  if (!schedule.order().is_one_tile()) {
+    // Across tiles a product's tick is no sum of shares.
+    for (std::size_t at = 0; at < ticks.size(); ++at) {
+      macs[at] = fast::count_macs(streams.problem(), schedule, 0, ticks[at], 1).total;
+    }
     return macs;
   }
   const Index first_tick = product_tick(schedule, {});
@@ -121,10 +131,14 @@ MacMap map_macs(const EdgeStreams& streams, Index most_blocks) {
   const ArraySize block{ceil_div(array.rows, most_blocks), ceil_div(array.cols, most_blocks)};
   const ArraySize blocks{ceil_div(array.rows, block.rows), ceil_div(array.cols, block.cols)};
   std::vector<Index> macs(blocks.pes());
+  if (streams.schedule().folds() == 0) return {block, blocks, std::move(macs)};
+  const ArrayDimensions along = array_dimensions(streams.schedule().mode().dataflow);
+  const DimensionCut& rows = streams.schedule().order().cut(along.row);
+  const DimensionCut& cols = streams.schedule().order().cut(along.col);
   if (streams.problem().has_absent_entries()) {
     const auto position = [&](Term term) {
       const Mapped at = streams.schedule().mapped(term);
-      return at.row % array.rows / block.rows * blocks.cols + at.col % array.cols / block.cols;
+      return rows.lane_at(at.row) / block.rows * blocks.cols + cols.lane_at(at.col) / block.cols;
     };
     for_each_inner_index(streams.problem(), position, [&](const auto& of_a, const auto& of_b) {
       const auto from_b = tally(of_b);
@@ -133,11 +147,10 @@ MacMap map_macs(const EdgeStreams& streams, Index most_blocks) {
       }
     });
   } else {
-    const Mapped extent = streams.schedule().extent();
     for (Index index = 0; index < blocks.pes(); ++index) {
-      macs[index] = landing_in(index / blocks.cols, block.rows, array.rows, extent.row) *
-                    landing_in(index % blocks.cols, block.cols, array.cols, extent.col) *
-                    extent.step;
+      macs[index] = landing_in(index / blocks.cols, block.rows, rows) *
+                    landing_in(index % blocks.cols, block.cols, cols) *
+                    streams.schedule().extent().step;
     }
   }
   return {block, blocks, std::move(macs)};

@@ -3,15 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "chip/memory_model.hpp"
+#include "chip/planner.hpp"
 #include "sim/checks/overflow.hpp"
+#include "sim/trace/dram_trace.hpp"
 #include "workloads/product/product_checks.hpp"
 
 namespace systolic {
 namespace {
+
+constexpr Index kEnd = std::numeric_limits<Index>::max();
 
 class ProductRun {
  public:
@@ -19,13 +24,14 @@ class ProductRun {
       : problem_(problem),
         options_(options),
         messages_(messages),
-        streams_(problem, Schedule(problem.shape(), options.machine.hardware)),
-        memory_(std::make_shared<const MemoryModel>(schedule(), problem.a().dtype(),
-                                                    options.machine.memory, options.distinct_a)),
-        threads_(options.machine.threads > 0 ? options.machine.threads : available_cores()) {
+        memory_(plan_product(options, problem.shape(), problem.a().dtype())),
+        streams_(problem, memory_->schedule()),
+        threads_(options.machine.threads > 0 ? options.machine.threads : available_cores()),
+        last_tick_(options.stop_after_tick.value_or(kEnd)) {
     options.write_back.validate(problem);
-    choose_last_tick();
-    result_.engine = resolve_engine(options.machine.engine, schedule().array(), last_tick_);
+    if (last_tick_ < 0) throw InputError("a run cannot stop before tick 0");
+    result_.engine = resolve_engine(options.machine.engine, schedule().array(),
+                                    std::min(last_tick_, memory_->total_ticks()));
     check_engine_takes(result_.engine, problem.semiring(), schedule().array());
   }
 
@@ -39,7 +45,8 @@ class ProductRun {
     } else {
       run_array(checks);
     }
-    result_.checks = checks.finish(result_.c, last_tick_, terms_summed());
+    result_.checks = checks.finish(result_.c, stopped_at_ ? memory_->tick_of(*stopped_at_) : kEnd,
+                                   terms_summed());
     write_back();
     result_.seconds = stopwatch_.seconds() -
                       (result_.device_run ? result_.device_run->run.timing.compile_seconds : 0);
@@ -49,12 +56,8 @@ class ProductRun {
  private:
   const Schedule& schedule() const { return streams_.schedule(); }
 
-  void choose_last_tick() {
-    const Index total = memory_->total_ticks();
-    const Index wanted = options_.stop_after_tick.value_or(total);
-    if (wanted < 0) throw InputError("a run cannot stop before tick 0");
-    if (wanted > total) messages_.note(fmt::format("the product is complete after tick {}", total));
-    last_tick_ = std::min(wanted, total);
+  bool clocks_memory() const {
+    return result_.engine == EngineKind::kSystemc && memory_->tiling() && memory_->program();
   }
 
   void validate_opencl(const ProductChecks& checks) const {
@@ -76,12 +79,8 @@ class ProductRun {
   }
 
   TermsSummed terms_summed() const {
-    if (last_tick_ == memory_->total_ticks()) return nullptr;
-    MemoryClock clock(memory_);
-    clock.advance(last_tick_);
-    return [this, tick = clock.schedule_tick()](Element at) {
-      return schedule().terms_done(at, tick);
-    };
+    if (!stopped_at_) return nullptr;
+    return [this](Element at) { return schedule().terms_done(at, *stopped_at_); };
   }
 
   void run_device() {
@@ -96,18 +95,59 @@ class ProductRun {
   }
 
   void run_array(ProductChecks& checks) {
-    Traces traces(options_.traces, streams_, last_tick_, messages_, memory_);
+    const Index total = memory_->total_ticks();
+    // Banks and rows make the quick total an estimate.
+    const bool may_overrun = clocks_memory() && memory_->system().depends_on_addresses();
+    Traces traces(options_.traces, streams_,
+                  std::min(last_tick_, may_overrun ? 2 * total + 1000 : total), messages_, memory_,
+                  clocks_memory());
+    std::optional<OutputFile> dram_file;
+    const DramObserver trace_dram = open_dram_trace(dram_file);
     Audience audience = traces.audience();
     audience.checks = checks.start_locksteps();
-    const EngineOptions engine_options{
-        threads_, traces.draws() ? nullptr : options_.machine.progress, memory_};
+    const bool clocks_accesses = clocks_memory() && !options_.stop_after_tick;
+    const EngineOptions engine_options{threads_,
+                                       traces.draws() ? nullptr : options_.machine.progress,
+                                       memory_, clocks_accesses ? trace_dram : nullptr};
     const auto engine =
         stopwatch_.time([&] { return make_engine(result_.engine, streams_, engine_options); });
     simulate(*engine, last_tick_, audience, stopwatch_);
-    result_.array.emplace(options_.machine, schedule(), problem_.a().dtype(), memory_,
-                          stopwatch_.time([&] { return engine->counts(); }));
-    result_.c = stopwatch_.time([&] { return engine->take_result(); });
+    take_outcome(*engine);
+    if (trace_dram && !clocks_accesses) {
+      for_each_dram_access(*memory_, engine->tick() - engine->stall_ticks(), trace_dram);
+    }
+    if (dram_file) dram_file->flush();
     traces.commit();
+    if (dram_file) dram_file->commit();
+  }
+
+  DramObserver open_dram_trace(std::optional<OutputFile>& file) const {
+    if (!options_.traces.dram) return nullptr;
+    if (!options_.traces.allow_large && !options_.stop_after_tick) {
+      check_dram_trace_size(estimate_dram_trace_bytes(*memory_));
+    }
+    return std::bind_front(&DramTraceWriter::write,
+                           DramTraceWriter(file.emplace(*options_.traces.dram)));
+  }
+
+  void take_outcome(Engine& engine) {
+    if (options_.stop_after_tick > engine.tick()) {
+      messages_.note(fmt::format("the product is complete after tick {}", engine.tick()));
+    }
+    if (const Index made = engine.tick() - engine.stall_ticks(); made < schedule().total_ticks()) {
+      stopped_at_ = made;
+    }
+    if (const auto& recording = options_.traces.recording) {
+      recording->window.ticks = recording->window.ticks.within({0, engine.tick() + 1});
+    }
+    ArrayRun& run =
+        result_.array.emplace(options_.machine, schedule(), problem_.a().dtype(), memory_,
+                              stopwatch_.time([&] { return engine.counts(); }));
+    if (const auto moved = engine.clocked_traffic(); moved && engine.finished()) {
+      run.end_as_clocked(options_.machine, *moved);
+    }
+    if (options_.finds_headroom) run.headroom = headroom_of(options_.machine, *memory_);
+    result_.c = stopwatch_.time([&] { return engine.take_result(); });
   }
 
   void write_back() {
@@ -126,31 +166,42 @@ class ProductRun {
   const Problem& problem_;
   const ProductOptions& options_;
   const Messages& messages_;
-  EdgeStreams streams_;
   std::shared_ptr<const MemoryModel> memory_;
+  EdgeStreams streams_;
   int threads_;
-  Index last_tick_ = 0;
+  Index last_tick_;
+  std::optional<Index> stopped_at_;  // The schedule's tick, if the array did not finish.
   Stopwatch stopwatch_;
   ProductResult result_;
 };
 
 }  // namespace
 
+std::shared_ptr<const MemoryModel> plan_product(const ProductOptions& options, Shape shape,
+                                                DType dtype) {
+  return plan_run(options.machine, {shape, dtype, options.distinct_a, options.convolution},
+                  options.best_dataflow)
+      .memory;
+}
+
 void check_machine_takes(const Machine& machine, Shape shape, const Semiring& semiring) {
-  const Schedule schedule(shape, machine.hardware);
-  const Demand demand(schedule, semiring.dtype(), machine.memory.sram_bytes, std::nullopt);
-  if (machine.engine != EngineKind::kAuto)
-    check_engine_takes(machine.engine, semiring, schedule.array());
+  const auto plan = plan_product({machine}, shape, semiring.dtype());
+  check_engines_take(machine, plan->schedule().array(), semiring);
+}
+
+void check_engines_take(const Machine& machine, ArraySize array, const Semiring& semiring) {
+  if (machine.engine != EngineKind::kAuto) check_engine_takes(machine.engine, semiring, array);
   for (const Check check : machine.checks.value_or(std::vector<Check>{})) {
     if (check == Check::kEigen) continue;
-    check_engine_takes(kEngineNames.parse(kCheckNames[check]), semiring, schedule.array());
+    check_engine_takes(kEngineNames.parse(kCheckNames[check]), semiring, array);
   }
 }
 
 void check_opencl_takes(const ProductOptions& options, const Messages& messages) {
   const Machine& machine = options.machine;
   if (!machine.run_options().uses_opencl()) return;
-  if (options.stop_after_tick || (machine.engine == EngineKind::kOpencl && options.traces.any())) {
+  if (options.stop_after_tick ||
+      (machine.engine == EngineKind::kOpencl && (options.traces.any() || options.traces.dram))) {
     throw InputError(
         "opencl gives values and has no ticks to stop at or trace; use systemc, fast or rtl");
   }

@@ -23,6 +23,12 @@ struct ProductOptions {
   WriteBack write_back = {};
   /// How many elements A stands for in DRAM, if fewer than m·k: a convolution's input.
   std::optional<Index> distinct_a = std::nullopt;
+  /// The input that A is unrolled from, if any. Tiles of A are then windows of that.
+  std::optional<Convolution> convolution = std::nullopt;
+  /// Run on the dataflow that does best by the mapping's objective.
+  bool best_dataflow = false;
+  /// Fill in `ArrayRun::headroom`, which may take a search for the best mapping.
+  bool finds_headroom = true;
 };
 
 /// For each check that ran, the first difference that it found, if any.
@@ -44,9 +50,15 @@ struct ProductResult {
   bool masked_or_accumulated = false;
 };
 
+/// The mapping that `run_product` would follow, and its cost.
+std::shared_ptr<const MemoryModel> plan_product(const ProductOptions& options, Shape shape,
+                                                DType dtype);
+
 /// Throws for most that `run_product` would refuse, so that operands need not be loaded in vain.
 void check_machine_takes(const Machine& machine, Shape shape, const Semiring& semiring);
 
+/// Likewise for the engine and its partners alone.
+void check_engines_take(const Machine& machine, ArraySize array, const Semiring& semiring);
 /// Likewise for OpenCL, if it is used. This opens the device.
 void check_opencl_takes(const ProductOptions& options, const Messages& messages);
 

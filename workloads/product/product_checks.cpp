@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "chip/memory_model.hpp"
 #include "sim/checks/eigen_check.hpp"
 
 namespace systolic {
@@ -41,7 +42,12 @@ std::vector<Lockstep*> ProductChecks::start_locksteps() {
   std::vector<Lockstep*> started;
   for (const Check check : chosen_) {
     if (check == Check::kEigen || check == Check::kOpencl) continue;
-    started.push_back(&locksteps_.try_emplace(check, make_partner(check)).first->second);
+    const auto& memory = partner_options_.memory;
+    const bool same_stalls =
+        !memory || !memory->system().depends_on_addresses() ||
+        (engine_ != EngineKind::kSystemc && partner_for(check, engine_) != EngineKind::kSystemc);
+    started.push_back(
+        &locksteps_.try_emplace(check, make_partner(check), same_stalls).first->second);
   }
   return started;
 }

@@ -57,15 +57,24 @@ Settings watching_settings(ProductOptions& options) {
            text_setting("vcd", "FILE", "Write the waveform here", traces.vcd),
            text_setting("trace-events", "FILE", "Write a JSON line for each product made",
                         traces.events),
+           dram_trace_setting(traces.dram),
            parsed_setting("trace-ticks", "A:B", "Trace only these ticks, both ends included",
                           traces.ticks, parse_inclusive_range),
            parsed_setting("trace-pes", "R0:R1,C0:C1", "Trace only these rows and columns of PEs",
                           traces.pes, parse_pe_window),
-           switch_setting("force-trace", "Write a trace even if it is estimated above 1 GiB",
-                          traces.allow_large)}};
+           force_trace_setting(traces.allow_large)}};
 }
 
 }  // namespace
+
+Setting dram_trace_setting(std::optional<std::filesystem::path>& path) {
+  return text_setting("dram-trace", "FILE", "Write a CSV line for each access to DRAM", path);
+}
+
+Setting force_trace_setting(bool& allow_large) {
+  return switch_setting("force-trace", "Write a trace even if it is estimated above 1 GiB",
+                        allow_large);
+}
 
 Setting semiring_setting(OperatorPair& operators) {
   return parsed_setting(
@@ -107,24 +116,29 @@ void warn_unless_text(const Settings& given, const std::vector<std::filesystem::
 }
 
 Settings product_settings(ProductOptions& options, const Messages& messages) {
-  return (Settings("GraphBLAS: C<M> = C ADD A*B",
-                   {switch_setting("complement-mask", "Write only the outputs outside the mask",
-                                   options.write_back.complement_mask)}) +
-          machine_settings(options.machine, messages) + watching_settings(options))
-      .then([messages](const Settings& given) {
-        if (given.has("trace") || given.has("vcd") || given.has("trace-events")) return;
-        given.warn_unused({"force-trace"}, "without a trace", messages);
-      });
+  Settings settings =
+      Settings("GraphBLAS: C<M> = C ADD A*B",
+               {switch_setting("complement-mask", "Write only the outputs outside the mask",
+                               options.write_back.complement_mask)}) +
+      machine_settings(options.machine, messages) + watching_settings(options);
+  allow_best_dataflow(settings, options.best_dataflow);
+  return std::move(settings).then([messages](const Settings& given) {
+    if (given.has("trace") || given.has("vcd") || given.has("trace-events") ||
+        given.has("dram-trace"))
+      return;
+    given.warn_unused({"force-trace"}, "without a trace", messages);
+  });
 }
 
 void check_product_options(const ProductOptions& options, ProductExtras extras) {
   const TraceOptions& traces = options.traces;
-  options.machine.hardware.validate();
+  if (!options.best_dataflow) options.machine.hardware.validate();
   options.machine.run_options().validate();
   if (options.write_back.complement_mask && !extras.mask) {
     throw InputError("‹complement-mask› needs a ‹mask›");
   }
-  if (traces.any()) check_outputs_are_distinct(traces.paths(), options.machine.files);
+  if (traces.any() || traces.dram)
+    check_outputs_are_distinct(traces.paths(), options.machine.files);
   if (!traces.ticks && !traces.pes) return;
   if (options.machine.engine == EngineKind::kOpencl) {
     throw InputError("opencl has no ticks or PEs to take a window of; use systemc, fast or rtl");
@@ -138,14 +152,12 @@ void check_product_options(const ProductOptions& options, ProductExtras extras) 
 void check_product_fits(const ProductOptions& options, Shape shape, const Semiring& semiring,
                         const Messages& messages) {
   const Machine& machine = options.machine;
-  check_machine_takes(machine, shape, semiring);
+  const auto plan = plan_product(options, shape, semiring.dtype());
+  check_engines_take(machine, plan->schedule().array(), semiring);
   check_opencl_takes(options, messages);
   if (machine.engine == EngineKind::kOpencl) return;
-  if (!options.traces.any() && !options.traces.recording && machine.memory.is_ideal()) return;
-  const Schedule schedule(shape, machine.hardware);
-  const Index total =
-      MemoryModel(schedule, semiring.dtype(), machine.memory, options.distinct_a).total_ticks();
-  check_traces_fit(options.traces, schedule,
+  const Index total = plan->total_ticks();
+  check_traces_fit(options.traces, plan->schedule(),
                    std::min(options.stop_after_tick.value_or(total), total));
 }
 

@@ -6,6 +6,8 @@
 
 namespace systolic {
 
+Setting dram_trace_setting(std::optional<std::filesystem::path>& path);
+Setting force_trace_setting(bool& allow_large);
 Setting semiring_setting(OperatorPair& operators);
 Setting dtype_setting(std::optional<DType>& dtype);
 Setting seed_setting(std::uint64_t& seed);

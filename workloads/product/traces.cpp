@@ -4,6 +4,7 @@
 
 #include "base/cells.hpp"
 #include "base/error.hpp"
+#include "sim/memory/clocked_memory.hpp"
 #include "sim/trace/event_writer.hpp"
 #include "sim/trace/gtkw_writer.hpp"
 #include "sim/trace/trace_size.hpp"
@@ -31,7 +32,8 @@ double least_trace_bytes(const TraceOptions& options, const Schedule& schedule,
   constexpr double kLeastVcdBytesAStep = 11;
   constexpr double kLeastEventBytes = 125;
   const auto [m, k, n] = schedule.shape();
-  const Index busy_ticks = std::min(window.ticks.size(), schedule.folds() * schedule.extent().step);
+  const Index busy_ticks =
+      std::min(window.ticks.size(), schedule.folds() * schedule.stream_length());
   const double steps = static_cast<double>(window.pes.size()) * static_cast<double>(busy_ticks);
   return (options.vcd ? steps * kLeastVcdBytesAStep : 0) +
          (options.events ? std::min(steps, static_cast<double>(m * k * n)) * kLeastEventBytes : 0);
@@ -52,7 +54,7 @@ void check_size(double bytes, std::string_view how_nearly, const TraceWindow& wi
 
 std::vector<std::filesystem::path> TraceOptions::paths() const {
   std::vector<std::filesystem::path> paths;
-  for (const auto* path : {&vcd, &gtkw, &events}) {
+  for (const auto* path : {&vcd, &gtkw, &events, &dram}) {
     if (*path) paths.push_back(**path);
   }
   return paths;
@@ -96,8 +98,17 @@ void check_traces_fit(const TraceOptions& options, const Schedule& schedule, Ind
   if (options.any() || window.pes.size() == 0) check_window(window.pes, schedule.array());
 }
 
+void check_dram_trace_size(double bytes) {
+  if (bytes <= kLargeTraceBytes) return;
+  throw InputError(
+      fmt::format("the DRAM trace would take about {:.1f} GiB; insist with ‹force-trace›",
+                  bytes / kLargeTraceBytes));
+}
+
 Traces::Traces(const TraceOptions& options, const EdgeStreams& streams, Index last_tick,
-               const Messages& messages, const std::shared_ptr<const MemoryModel>& memory) {
+               const Messages& messages, const std::shared_ptr<const MemoryModel>& memory,
+               bool clocks_memory)
+    : clocks_memory_(clocks_memory) {
   if (!options.any() && !options.recording) return;
   window_ = choose_window(options, streams.schedule().array(), last_tick);
   if (options.any()) add_writers(options, streams, messages);
@@ -132,9 +143,10 @@ void Traces::add_writers(const TraceOptions& options, const EdgeStreams& streams
 
   if (options.vcd) {
     OutputFile& file = files_.emplace_back(*options.vcd);
-    observers_.push_back(std::make_unique<VcdWriter>(file, streams, window_.pes));
+    const auto queues = clocks_memory_ ? clocked_memory_signals() : std::vector<VcdSignal>{};
+    observers_.push_back(std::make_unique<VcdWriter>(file, streams, window_.pes, queues));
     if (options.gtkw && !file.writes_in_place()) {
-      write_gtkw(files_.emplace_back(*options.gtkw), *options.vcd, streams, window_);
+      write_gtkw(files_.emplace_back(*options.gtkw), *options.vcd, streams, window_, queues);
     }
   }
   if (options.events) {

@@ -27,8 +27,10 @@ struct TraceOptions {
   bool allow_large = false;
   /// Receives the start of the window, for `html_page`. An engine with no clock leaves it alone.
   std::shared_ptr<Recording> recording = nullptr;
+  /// A CSV of the whole run's DRAM accesses; it has no window.
+  std::optional<std::filesystem::path> dram = std::nullopt;
 
-  /// Whether anything is written; a recording does not count.
+  /// Whether anything of the PEs is written; a recording does not count.
   bool any() const { return vcd || events || terminal; }
   std::vector<std::filesystem::path> paths() const;
 };
@@ -41,13 +43,18 @@ PeWindow parse_pe_window(std::string_view text);
 /// Throws what `Traces` would, as far as that can be told without the operands.
 void check_traces_fit(const TraceOptions& options, const Schedule& schedule, Index last_tick);
 
+/// Throws an InputError if a trace of DRAM would take more than `kLargeTraceBytes`.
+void check_dram_trace_size(double bytes);
+
 /// The open trace files of one run, and the observers that fill them.
 class Traces {
  public:
   /// Throws an InputError, before anything is written, for a bad window or too large a trace.
-  /// With `memory`, a recording's window reaches further by the stalls in it.
+  /// With `memory`, a recording's window reaches further by the stalls in it. With
+  /// `clocks_memory`, the waveform has the clocked memory's signals too.
   Traces(const TraceOptions& options, const EdgeStreams& streams, Index last_tick,
-         const Messages& messages, const std::shared_ptr<const MemoryModel>& memory = nullptr);
+         const Messages& messages, const std::shared_ptr<const MemoryModel>& memory = nullptr,
+         bool clocks_memory = false);
 
   Audience audience() const;
   bool draws() const { return draws_; }
@@ -58,6 +65,7 @@ class Traces {
                    const Messages& messages);
 
   TraceWindow window_;
+  bool clocks_memory_;
   bool draws_ = false;
   std::list<OutputFile> files_;
   std::vector<std::unique_ptr<Observer>> observers_;

@@ -10,6 +10,7 @@ void Machine::set_chip(const Chip& chip) {
   clock_mhz = chip.clock_mhz;
   energy = chip.energy;
   files = chip.files;
+  mapping = chip.mapping;
 }
 
 void Machine::set_run_options(const RunOptions& run) {

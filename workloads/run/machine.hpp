@@ -18,13 +18,14 @@ struct Machine {
   Progress progress = nullptr;
   OpenclSetup opencl = {};
   MemorySystem memory = {};
-  /// Turns ticks into seconds, and changes nothing else.
+  /// Turns ticks into seconds, and a DRAM standard's nanoseconds into ticks.
   std::optional<double> clock_mhz = std::nullopt;
   EnergyTable energy = {};
   /// The config and energy table that were read, so that no output replaces them.
   std::vector<std::filesystem::path> files = {};
+  Mapping mapping = {};
 
-  operator Chip() const { return {hardware, memory, clock_mhz, energy, files}; }
+  operator Chip() const { return {hardware, memory, clock_mhz, energy, files, mapping}; }
   RunOptions run_options() const { return {engine, checks, threads, progress, opencl}; }
   void set_chip(const Chip& chip);
   void set_run_options(const RunOptions& run);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/real.hpp"
 #include "workloads/scalesim/dram_stream.hpp"
 #include "workloads/scalesim/quirks.hpp"
 #include "workloads/scalesim/trace_text.hpp"
@@ -114,7 +115,6 @@ std::vector<std::filesystem::path> trace_paths(const std::filesystem::path& fold
 }
 
 double trace_bytes(const LayerRun& run) {
-  const auto real = [](Index count) { return static_cast<double>(count); };
   const SramCounts counts = count_sram(run.schedule, run.schedule.total_ticks());
   const std::array busy{counts.a_reads, counts.b_reads, counts.c_writes};
   const double rows = real(run.schedule.folds() * fold_cycles(run.schedule));

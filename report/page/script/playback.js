@@ -79,16 +79,16 @@ export class Playback {
    * @param {Place} place
    */
   work(frame, place) {
-    const { top, left, slots, folds, firstScheduleTick, firstEntryTick, streamLength } = this.data;
+    const { top, left, slots, folds, firstScheduleTick, firstEntryTick } = this.data;
     const [row, col] = [top + place.row, left + place.col];
     const slot = slots[firstScheduleTick + frame - row - col - firstEntryTick];
     if (!slot) return null;
     const fold = folds[slot[0] - folds[0].index];
     const [down, across] = [fold.top + row, fold.left + col];
-    const step = Math.min(slot[1], streamLength - 1);
+    const step = fold.firstStep + Math.min(slot[1], fold.steps - 1);
     const [i, s, j] = this.dataflow === "os" ? [down, step, across]
       : this.dataflow === "ws" ? [step, down, across] : [across, down, step];
-    return { i, s, j, fold: fold.index, live: slot[1] < streamLength,
+    return { i, s, j, fold: fold.index, live: slot[1] < fold.steps,
       padding: { row: row >= fold.rows, col: col >= fold.cols } };
   }
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "base/index.hpp"
+#include "base/names.hpp"
+
+namespace systolic {
+
+enum class DramStandard : std::uint8_t { kHbm2, kDdr4, kLpddr4 };
+inline constexpr EnumNames<DramStandard, 3> kDramNames{"dram", {"hbm2", "ddr4", "lpddr4"}};
+
+/// A DRAM is timed in nanoseconds, so a chip that states no clock gets this one.
+inline constexpr double kDefaultDramClockMhz = 1000;
+/// What one access moves, in every standard here.
+inline constexpr Index kBurstBytes = 64;
+
+/// Times are in ticks. docs/memory.md names the parts that they are taken from.
+struct DramTimings {
+  Index banks;
+  Index row_bytes;
+  Index queue_depth;      ///< The bursts that the controller chooses among.
+  double burst;           ///< The data bus's time for one.
+  double open;            ///< tRCD: from opening a row to using it.
+  double access;          ///< CL: from a read or write command to its data.
+  double close;           ///< tRP
+  double least_open;      ///< tRAS
+  double open_gap;        ///< Between any two rows' opening: tRRD, or a quarter of tFAW if longer.
+  double write_recovery;  ///< tWR
+  double refresh_interval;  ///< tREFI
+  double refresh;           ///< tRFC
+
+  double peak_bandwidth() const { return kBurstBytes / burst; }
+};
+
+DramTimings dram_timings(DramStandard standard, double clock_mhz);
+
+}  // namespace systolic

@@ -1,0 +1,115 @@
+#include "chip/tiled/batch_time.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "base/real.hpp"
+
+namespace systolic {
+namespace {
+
+/// How many blocks a run of bytes touches on average, if it starts at any multiple of `step`.
+double blocks_touched(Index bytes, Index step, Index block) {
+  const Index alignment = std::gcd(step, block);
+  return real(ceil_div(bytes, alignment) * alignment + block - alignment) / real(block);
+}
+
+/// A transfer as DRAM sees it.
+struct Footprint {
+  Footprint(const TileLoops& loops, const TileMove& move) {
+    const TileSetting& setting = loops.setting();
+    const Residence& residence = loops.residence(move.matrix);
+    const auto [all_rows, all_cols] = setting.in_dram[move.matrix];
+    const Index width = setting.element_bytes[move.matrix];
+    const bool is_window = setting.has_windows && move.matrix == MatrixRole::kA;
+    pitch = all_cols * width;
+    whole = all_rows * pitch;
+    bytes = move.part.size() * width;
+    run = move.cols == all_cols ? bytes : move.cols * width;
+    first_row_step = is_window ? pitch : move.rows == all_rows ? 0 : residence.rows[0] * pitch;
+    run_step = move.cols == all_cols ? first_row_step : std::gcd(pitch, residence.cols[0] * width);
+    if (move.part.size() == move.rows * move.cols) return;
+    first_row_step =
+        std::gcd(first_row_step, std::max<Index>(move.part.size() / move.cols, 1) * pitch);
+    cut_step = std::gcd(bytes, move.rows * move.cols * width);
+    if (move.cols == all_cols) run_step = first_row_step = std::gcd(run_step, cut_step);
+  }
+
+  double runs() const { return real(bytes) / real(run); }
+
+  double bursts() const {
+    // A slice that ends within a burst leaves the rest of it to be fetched again.
+    const double shared = cut_step % run == 0 || bytes == run
+                              ? 0
+                              : 1 - real(std::gcd(std::gcd(cut_step, run), kBurstBytes)) /
+                                        real(std::min(run, kBurstBytes));
+    return runs() * blocks_touched(run, run_step, kBurstBytes) + shared;
+  }
+
+  double rows(Index row_bytes) const {
+    const double apart =
+        std::max(runs(), 1.0) * blocks_touched(std::min(run, bytes), run_step, row_bytes);
+    if (bytes <= run) return std::min(apart, real(ceil_div(whole, row_bytes)));
+    const double together = blocks_touched(ceil_div(bytes, run) * pitch, first_row_step, row_bytes);
+    return std::min({apart, together, real(ceil_div(whole, row_bytes))});
+  }
+
+  Index pitch;
+  Index whole;
+  Index bytes;
+  Index run;
+  // The addresses of a run, of the first row and of a slice's ends are multiples of these.
+  Index run_step;
+  Index first_row_step;
+  Index cut_step = 0;
+};
+
+}  // namespace
+
+void BatchTime::add_to_pipeline(const TileMove& move) {
+  const MemorySystem& memory = loops_.setting().memory;
+  const Footprint footprint(loops_, move);
+  const double bursts = footprint.bursts();
+  double start = bus_;
+  if (dram_ == nullptr) {
+    bus_ += real(footprint.bytes) / memory.dram_bandwidth.value_or(HUGE_VAL);
+  } else {
+    if (move.is_store && !is_storing_ && bus_ > 0) rows_ = bus_ = all_rows_closed();
+    const double rows = footprint.rows(dram_->row_bytes);
+    const double busy = bursts * dram_->burst;
+    // The controller opens rows only for the bursts that are in its queue.
+    rows_ = std::max(rows_, bus_ - real(dram_->queue_depth) * dram_->burst);
+    start = std::max(bus_, rows_);
+    rows_ += rows * dram_->open_gap;
+    bus_ = std::max(start + busy, rows_ - dram_->open_gap + busy / rows);
+  }
+  is_storing_ = move.is_store;
+  if (!memory.sram_banks || move.matrix == MatrixRole::kC) return;
+  const double filling = real(move.part.size()) * real(loops_.residence(move.matrix).pitch) /
+                         real(move.cols) / real(*memory.sram_banks);
+  // A burst's first elements are written in the tick in which it arrives.
+  const double first_arrival = std::max(start + (bus_ - start) / bursts - 1, 0.0);
+  port_ = std::max(std::max(port_, first_arrival) + filling, bus_ - 1 + filling / bursts);
+  bus_ = std::max(bus_, port_ - (kResponseQueueDepth + 1) * filling / bursts -
+                            (dram_ == nullptr ? 0 : dram_->access));
+}
+
+double BatchTime::last_data() const {
+  return std::max(bus_, port_) + (dram_ == nullptr ? 0 : dram_->open + dram_->access);
+}
+
+double BatchTime::all_rows_closed() const {
+  const double last_use =
+      bus_ + dram_->open + (is_storing_ ? dram_->access + dram_->write_recovery : 0);
+  return std::max(rows_ - dram_->open_gap + dram_->least_open, last_use) + dram_->close;
+}
+
+Index BatchTime::ticks(bool follows_batch) const {
+  const MemorySystem& memory = loops_.setting().memory;
+  if (!memory.depends_on_addresses() || bytes_ == 0) return memory.transfer_ticks(real(bytes_));
+  double ticks = real(memory.dram_latency) + last_data();
+  if (dram_ != nullptr && follows_batch) ticks = std::max(ticks, all_rows_closed());
+  return static_cast<Index>(std::ceil(std::min(ticks, 0x1p62) * kRoundingSlack));
+}
+
+}  // namespace systolic

@@ -1,0 +1,82 @@
+#include "chip/tiled/run_time.hpp"
+
+#include "base/real.hpp"
+
+namespace systolic {
+
+RunTime::RunTime(const TileLoops& loops, const DramTimings* dram, double limit)
+    : loops_(loops), dram_(dram) {
+  const MemorySystem& memory = loops.setting().memory;
+  const double byte_ticks =
+      1 / (dram != nullptr ? dram->peak_bandwidth() : memory.dram_bandwidth.value_or(HUGE_VAL));
+  const BatchTime fill = batch(-1);
+  const BatchTime write_back = batch(loops.count());
+  __int128_t total = __int128_t{fill.ticks(false)} + write_back.ticks();
+  // What is left takes at least as long as the array does, and as long as the channel does.
+  double array_left = loops.array_ticks();
+  Index bytes_left = loops.traffic().total() - fill.bytes() - write_back.bytes();
+  const auto can_win = [&] {
+    return total < kTooLong &&
+           (static_cast<double>(total) + std::max(array_left, real(bytes_left) * byte_ticks)) *
+                   kRoundingSlack <=
+               limit;
+  };
+  if (!can_win()) return;
+  const double pause = dram == nullptr ? 0 : dram->close + dram->refresh + dram->open;
+  double exposed =
+      static_cast<double>(total);  // The ticks in which a refresh would hold the run up.
+  bool gave_up = false;
+  loops.for_each_kind(loops.count(), [&](const TileIndex& at, Index count) {
+    const BatchTime transfers = batch(at);
+    const Index channel = transfers.ticks();
+    const Index array = loops.array_ticks(at);
+    const Index length = std::max(array + loops.conflict_ticks(at), channel);
+    total += __int128_t{count} * length;
+    array_left -= real(count) * real(array);
+    bytes_left -= count * transfers.bytes();
+    if (dram != nullptr && channel > 0) {
+      const double delay = pause * std::max(real(channel) / dram->refresh_interval, 1.0);
+      exposed += real(count) * std::min(real(length), real(channel) + pause) *
+                 std::max(1 - real(length - channel) / delay, 0.0);
+    }
+    gave_up = !can_win();
+    return !gave_up;
+  });
+  if (gave_up) return;
+  total_ = static_cast<Index>(total);
+  if (dram == nullptr) return;
+  refresh_cost_ = std::llround(pause * exposed / static_cast<double>(total));
+  refresh_interval_ = std::max<Index>(std::llround(dram->refresh_interval) - refresh_cost_, 1);
+}
+
+BatchTime RunTime::batch(const TileIndex& at) const {
+  BatchTime batch(loops_, dram_);
+  loops_.for_each_move(at, [&](const TileMove& move) { batch.add(move); });
+  return batch;
+}
+
+BatchTime RunTime::batch(Index stage) const {
+  if (stage >= 0 && stage < loops_.count()) return batch(loops_.index_of(stage));
+  BatchTime batch(loops_, dram_);
+  if (stage < 0) {
+    for (const TileMove& move : loops_.first_fill()) batch.add(move);
+  } else {
+    loops_.for_each_last_store([&](const TileMove& move) { batch.add(move); });
+  }
+  return batch;
+}
+
+Index RunTime::length_of(const TileIndex& at) const {
+  return std::max(loops_.array_ticks(at) + loops_.conflict_ticks(at), batch(at).ticks());
+}
+
+Index RunTime::start_of(Index stage) const {
+  Index start = batch(-1).ticks(false);
+  loops_.for_each_kind(stage, [&](const TileIndex& at, Index count) {
+    start += count * length_of(at);
+    return true;
+  });
+  return start;
+}
+
+}  // namespace systolic

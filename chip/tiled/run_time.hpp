@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cmath>
+
+#include "chip/tiled/batch_time.hpp"
+
+namespace systolic {
+
+/// Adds up the stages of a tiled run.
+class RunTime {
+ public:
+  /// No count goes beyond this.
+  static constexpr Index kTooLong = Index{1} << 60;
+
+  /// `dram` is null for the simple channel. Gives up once the total must exceed `limit`.
+  RunTime(const TileLoops& loops, const DramTimings* dram, double limit = HUGE_VAL);
+
+  /// `kTooLong` if it gave up.
+  Index total() const { return with_refresh(total_); }
+
+  // These three leave refresh out.
+  BatchTime batch(Index stage) const;
+  Index start_of(Index stage) const;
+  Index length_of(const TileIndex& at) const;
+
+  /// The run loses the same ticks to each refresh, whichever stage that falls in.
+  Index with_refresh(Index ticks) const {
+    return std::min(ticks + ticks / refresh_interval_ * refresh_cost_, kTooLong);
+  }
+  Index without_refresh(Index ticks) const {
+    return ticks - ticks / (refresh_interval_ + refresh_cost_) * refresh_cost_;
+  }
+
+ private:
+  BatchTime batch(const TileIndex& at) const;
+
+  const TileLoops& loops_;
+  const DramTimings* dram_;
+  Index total_ = kTooLong;
+  Index refresh_interval_ = kTooLong;
+  Index refresh_cost_ = 0;
+};
+
+}  // namespace systolic

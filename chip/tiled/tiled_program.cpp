@@ -1,0 +1,165 @@
+#include "chip/tiled/tiled_program.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/checked.hpp"
+
+namespace systolic {
+namespace {
+
+using enum Dimension;
+using enum MatrixRole;
+
+void check_sums_stay_put(const TileLoops& loops) {
+  const TileSetting& setting = loops.setting();
+  if (setting.mode.holds_operand() || loops.cut(kK).tiles == 1) return;
+  if (loops.cut(kM).folds_per_tile * loops.cut(kN).folds_per_tile == 1 &&
+      loops.residence(kC).sweep == 0) {
+    return;
+  }
+  throw ScratchpadTooSmall(fmt::format(
+      "under os a sum stays in its PE until it is complete, so a mapping that cuts k needs m up to "
+      "{}, n up to {} and k innermost; leave k whole, or use ‹dataflow=ws›",
+      setting.array.rows, setting.array.cols));
+}
+
+void check_fits(const TileLoops& loops) {
+  if (loops.lag() > TileLoops::kLongestLag) {
+    throw ScratchpadTooSmall(fmt::format(
+        "the array would hold results of {} tiles at once, and the limit is {}; use larger tiles",
+        loops.lag(), TileLoops::kLongestLag));
+  }
+  for (const MatrixRole matrix : kMatrixRoles) {
+    if (loops.fits(matrix)) continue;
+    const auto kb = [&](MatrixRole of) { return std::ceil(loops.bytes_needed(of) / 1024); };
+    const Residence& residence = loops.residence(matrix);
+    throw ScratchpadTooSmall(fmt::format(
+        "the {} scratchpad has {} bytes, but the mapping {} needs {} bytes there, for {} {} of "
+        "{}x{}; "
+        "use smaller tiles, or ‹sram-kb={},{},{}›",
+        "ABC"[static_cast<int>(matrix)], loops.setting().capacity[matrix], loops.tiling().text(),
+        loops.bytes_needed(matrix), loops.slots(matrix),
+        loops.slots(matrix) == 1 ? "tile" : "tiles", residence.slot_size() / residence.pitch,
+        residence.pitch, kb(kA), kb(kB), kb(kC)));
+  }
+}
+
+TileLoops checked_loops(const TileSetting& setting, const Tiling& tiling) {
+  const Tiling fitted = tiling.fitted(setting.work.shape, setting.mode.dataflow);
+  const TileLoops loops(setting, fitted,
+                        setting.has_windows
+                            ? InputWindows(*setting.work.convolution, fitted.tile[kM])
+                            : InputWindows());
+  check_sums_stay_put(loops);
+  check_fits(loops);
+  return loops;
+}
+
+}  // namespace
+
+TiledProgram::TiledProgram(const Schedule& schedule, const ProductWork& work, const Chip& chip,
+                           const Tiling& tiling)
+    : schedule_(schedule),
+      setting_(work, schedule, chip.memory),
+      dram_(chip.dram_timings()),
+      loops_(checked_loops(setting_, tiling)),
+      time_(loops_, dram_ ? &*dram_ : nullptr) {
+  if (time_.total() == RunTime::kTooLong) throw_too_large_to_count();
+  const auto bytes = [&](MatrixRole matrix) {
+    const auto [rows, cols] = setting_.in_dram[matrix];
+    return checked_product(rows, cols, setting_.element_bytes[matrix]);
+  };
+  dram_addresses_ = place_in_dram(bytes(kA), bytes(kB), dram_ ? dram_->row_bytes : kBurstBytes);
+}
+
+Range TiledProgram::time(Index stage) const {
+  const TileIndex at = loops_.index_of(stage);
+  ByDimension<Index> fold;
+  for (const Dimension dimension : kDimensions) {
+    fold[dimension] = at[dimension] * loops_.cut(dimension).folds_per_tile;
+  }
+  const Index steps_done =
+      setting_.mode.holds_operand() ? 0 : std::exchange(fold[kK], 0) * loops_.cut(kK).size;
+  const Index start = schedule_.order().index_of(fold) * schedule_.period() + steps_done;
+  return {start, start + loops_.array_ticks(at)};
+}
+
+PlacedTile TiledProgram::place(MatrixRole matrix, const TileIndex& visit) const {
+  const auto [down, across] = TileSetting::kSides[matrix];
+  const Residence& residence = loops_.residence(matrix);
+  PlacedTile tile{loops_.cut(down).tile(visit[down]), loops_.cut(across).tile(visit[across]),
+                  loops_.slot_of(matrix, visit) * residence.slot_size(), residence.pitch};
+  if (!setting_.spans(matrix, across)) {
+    tile.rows = loops_.windows().loaded(*setting_.work.convolution, tile.rows);
+    tile.cols = {0, residence.cols[0]};
+  }
+  return tile;
+}
+
+TileStage TiledProgram::commands(Index stage, Index last_schedule_tick) const {
+  TileStage commands;
+  const auto add = [&](const TileMove& move) {
+    const PlacedTile tile = place(move.matrix, move.visit);
+    const Index width = setting_.element_bytes[move.matrix];
+    const Index pitch = setting_.in_dram[move.matrix].second * width;
+    commands.transfers.push_back(
+        {move.matrix, move.is_store, tile, move.part,
+         dram_addresses_[move.matrix] + tile.rows.begin * pitch + tile.cols.begin * width, pitch,
+         width});
+  };
+  if (stage < 0) {
+    if (last_schedule_tick > 0) std::ranges::for_each(loops_.first_fill(), add);
+  } else if (stage >= count()) {
+    if (last_schedule_tick >= schedule_.total_ticks()) loops_.for_each_last_store(add);
+  } else {
+    const TileIndex at = loops_.index_of(stage);
+    commands.compute = {time(stage), {{place(kA, at), place(kB, at), place(kC, at)}}};
+    if (commands.compute->ticks.begin < last_schedule_tick) loops_.for_each_move(at, add);
+  }
+  return commands;
+}
+
+StallCounts TiledProgram::stalls() const {
+  const Index first_fill = start_of(0);
+  const Index before_last = start_of(count() - 1) - time(count() - 1).begin;
+  return {first_fill, before_last - first_fill,
+          time_.total() - schedule_.total_ticks() - before_last};
+}
+
+Index TiledProgram::start_after(Index stage, Index start) const {
+  return time_.with_refresh(time_.without_refresh(start) + time_.length_of(loops_.index_of(stage)));
+}
+
+DramCounts TiledProgram::traffic_until(Index schedule_tick) const {
+  if (schedule_tick >= schedule_.total_ticks()) return loops_.traffic();
+  DramCounts traffic;
+  if (schedule_tick == 0) return traffic;
+  const auto add = [&](const TileMove& move, Index count) {
+    traffic.of(move.matrix, move.is_store) +=
+        count * move.part.size() * setting_.element_bytes[move.matrix];
+  };
+  for (const TileMove& move : loops_.first_fill()) add(move, 1);
+  loops_.for_each_kind(stage_at(schedule_tick - 1) + 1, [&](const TileIndex& at, Index count) {
+    loops_.for_each_move(at, [&](const TileMove& move) { add(move, count); });
+    return true;
+  });
+  return traffic;
+}
+
+std::optional<Index> TiledProgram::stall_free_bandwidth() const {
+  std::optional<Index> needed = 1;
+  loops_.for_each_kind(count() - 1, [&](const TileIndex& at, Index /*count*/) {
+    BatchTime batch(loops_, nullptr);
+    loops_.for_each_move(at, [&](const TileMove& move) { batch.add(move); });
+    if (batch.bytes() == 0) return true;
+    const Index ticks = loops_.array_ticks(at) - setting_.memory.dram_latency;
+    needed =
+        ticks > 0 ? std::max(needed, std::optional(ceil_div(batch.bytes(), ticks))) : std::nullopt;
+    return needed.has_value();
+  });
+  return needed;
+}
+
+}  // namespace systolic

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "chip/memory_model.hpp"
+
+namespace systolic {
+
+/// Bytes that no order of the products can move less than, on these scratchpads and this array.
+/// docs/mappings.md derives it.
+Index traffic_lower_bound(const MemoryModel& model);
+
+}  // namespace systolic

@@ -1,0 +1,142 @@
+#include <cmath>
+#include <list>
+#include <vector>
+
+#include "base/real.hpp"
+#include "sim/memory/channel_timing.hpp"
+
+namespace systolic::clocked_memory {
+namespace {
+
+/// A DRAM controller. Each bank serves its bursts in order, and of the commands that the banks
+/// want, the one that can go first does; of equals, the oldest. A row stays open until another is
+/// needed. All are closed when the queue runs dry, which it does between reads and writes, and for
+/// a refresh. Times are in ticks, and need not be whole.
+class BankedTiming final : public ChannelTiming {
+ public:
+  BankedTiming(Index latency, const DramTimings& dram)
+      : latency_(latency), dram_(dram), banks_(dram.banks), next_refresh_(dram.refresh_interval) {}
+
+  bool has_room() const override { return !has_whole_batch_ && queued_ < dram_.queue_depth; }
+
+  void accept(const Burst& burst) override {
+    const Index row = burst.address() / dram_.row_bytes;
+    // Neighbouring rows lie in neighbouring banks, from a start that is hashed against strides.
+    std::uint64_t hash = static_cast<std::uint64_t>(row / dram_.banks) * 0x9E3779B97F4A7C15;
+    hash = (hash ^ hash >> 29U) * 0xBF58476D1CE4E5B9 >> 40U;
+    Bank& bank = banks_[(row + static_cast<Index>(hash)) % dram_.banks];
+    if (bank.queue.empty()) wanted_.push_back(&bank);
+    last_command_ = std::max(last_command_, real(burst.command.issued + latency_));
+    bank.queue.push_back({burst, row, arrivals_++, last_command_});
+    ++queued_;
+    has_whole_batch_ = burst.ends_batch();
+  }
+
+  Burst* finished(Index now) override {
+    const auto is_through = [&] { return !on_bus_.empty() && on_bus_.front().time <= real(now); };
+    // While it has room, more bursts arrive within the tick.
+    while (!is_through() && !has_room() && issue_command(real(now))) {
+    }
+    return is_through() ? &on_bus_.front().burst : nullptr;
+  }
+
+  void pop() override { on_bus_.pop_front(); }
+  void resume(Index now) override { bus_free_ = std::max(bus_free_, real(now - 1)); }
+
+  Index bursts_held() const override { return queued_ + std::ssize(on_bus_); }
+  Index next_event() const override {
+    return on_bus_.empty() ? static_cast<Index>(last_command_) : 0;
+  }
+
+ private:
+  struct Request {
+    Burst burst;
+    Index row;
+    Index age;
+    double time;  // When it arrived, or once it is on the bus, when it is through.
+  };
+
+  struct Bank {
+    std::list<Request> queue;
+    std::optional<Index> open_row;
+    double usable_at = 0;
+    double closable_at = 0;
+  };
+
+  /// When the bank could read, write, or open the row for its first burst.
+  double earliest(const Bank& bank) const {
+    const Request& request = bank.queue.front();
+    if (bank.open_row == request.row) return std::max({bank.usable_at, bus_free_, request.time});
+    const double closed =
+        bank.open_row ? std::max(bank.closable_at, request.time) + dram_.close : request.time;
+    return std::max(closed, next_opening_);
+  }
+
+  /// False if none can go by `now`.
+  bool issue_command(double now) {
+    const auto first = std::ranges::min_element(wanted_, {}, [&](const Bank* bank) {
+      return std::pair(earliest(*bank), bank->queue.front().age);
+    });
+    Bank& bank = **first;
+    const double time = earliest(bank);
+    if (time > now) return false;
+    if (time >= next_refresh_) {
+      refresh(time);
+      return true;
+    }
+    last_command_ = std::max(last_command_, time);
+    Request& request = bank.queue.front();
+    if (bank.open_row != request.row) {
+      bank.open_row = request.row;
+      bank.usable_at = time + dram_.open;
+      bank.closable_at = time + dram_.least_open;
+      next_opening_ = time + dram_.open_gap;
+      return true;
+    }
+    bus_free_ = time + dram_.burst;
+    request.time = bus_free_ + dram_.access;
+    const bool is_write = request.burst.transfer().is_store;
+    bank.closable_at =
+        std::max(bank.closable_at, is_write ? request.time + dram_.write_recovery : bus_free_);
+    on_bus_.splice(on_bus_.end(), bank.queue, bank.queue.begin());
+    if (bank.queue.empty()) wanted_.erase(first);
+    if (--queued_ == 0 && std::exchange(has_whole_batch_, false)) close_all(time);
+    return true;
+  }
+
+  void close_all(double time) {
+    for (Bank& bank : banks_) {
+      if (!std::exchange(bank.open_row, std::nullopt)) continue;
+      next_opening_ = std::max(next_opening_, std::max(bank.closable_at, time) + dram_.close);
+    }
+  }
+
+  /// The last one that was due by `time`; any before it found the DRAM idle.
+  void refresh(double time) {
+    const double due = std::max(next_refresh_, time - std::fmod(time, dram_.refresh_interval));
+    close_all(due);
+    next_opening_ = std::max(next_opening_, due) + dram_.refresh;
+    next_refresh_ = due + dram_.refresh_interval;
+  }
+
+  Index latency_;
+  DramTimings dram_;
+  std::vector<Bank> banks_;
+  std::vector<Bank*> wanted_;  // Those with a burst in their queue.
+  std::list<Request> on_bus_;
+  Index queued_ = 0;
+  Index arrivals_ = 0;
+  bool has_whole_batch_ = false;
+  double last_command_ = 0;
+  double bus_free_ = 0;
+  double next_opening_ = 0;
+  double next_refresh_;
+};
+
+}  // namespace
+
+std::unique_ptr<ChannelTiming> make_banked_timing(Index latency, const DramTimings& dram) {
+  return std::make_unique<BankedTiming>(latency, dram);
+}
+
+}  // namespace systolic::clocked_memory
