@@ -52,6 +52,7 @@ const CLI::App& chosen_command(const CLI::App& app) {
 FlagEntry entry_for(const CLI::Option& option) {
   FlagEntry entry{{}, option.get_type_name(), option.get_description(), option.get_group(),
                   {}, option.get_required()};
+  if (entry.group == "OPTIONS") entry.group = "Options";  // The default since CLI11 2.5.
   for (const std::string& name : option.get_snames()) entry.names.push_back("-" + name);
   for (const std::string& name : option.get_lnames()) entry.names.push_back("--" + name);
   if (entry.names.empty()) entry.names.push_back(option.get_name());

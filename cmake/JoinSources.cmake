@@ -14,7 +14,7 @@ function(systolic_join_target target folder)
   set(groups "")
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder} NORMALIZE)
-    cmake_path(IS_PREFIX PROJECT_BINARY_DIR ${source} is_generated)
+    get_property(is_generated SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY GENERATED)
     set(stands_alone "")
     if(NOT is_generated)
       # Highway includes such a file again for each instruction set.

@@ -13,6 +13,9 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
+if(POLICY CMP0144)
+  cmake_policy(SET CMP0144 NEW)  # Lets VERILATOR_ROOT say where to look, with no warning.
+endif()
 find_package(verilator REQUIRED)
 find_program(SYSTOLIC_VERILATOR verilator REQUIRED)
 

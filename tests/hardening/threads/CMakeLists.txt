@@ -17,11 +17,12 @@ add_compile_options(-Og -g1 -ffp-contract=off -fsanitize=thread)
 add_link_options(-fsanitize=thread)
 
 # The linker takes from this only what the program uses.
-add_library(engine STATIC ${root}/sim/engine.cpp)
+file(GLOB engine_sources ${root}/sim/*.cpp)
+add_library(engine STATIC ${engine_sources})
 set_target_properties(engine PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 file(GLOB_RECURSE sources RELATIVE ${root}
   ${root}/base/*.cpp ${root}/matrix/*.cpp ${root}/pe/*.cpp ${root}/streams/*.cpp ${root}/chip/*.cpp
-  ${root}/sim/fast/*.cpp ${root}/sim/memory/*.cpp)
+  ${root}/sim/fast/*.cpp)
 list(FILTER sources EXCLUDE REGEX "^(matrix/formats|chip/config)/")
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)
