@@ -5,7 +5,7 @@ if(SYSTOLIC_WITH_GPU)
   systolic_embed(systolic_gpu systolic::gpu kernel_files ${kernels})
   target_link_libraries(systolic_gpu PRIVATE OpenCL::OpenCL)
 else()
-  systolic_library(gpu WITHOUT "host/|(context|device|product|tuner|toolkit/inverse|toolkit/sums)\\.")
+  systolic_library(gpu WITHOUT "host/|toolkit/|(context|device|product|tuner)\\.")
 endif()
 target_link_libraries(systolic_gpu PUBLIC systolic::pe
   PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)

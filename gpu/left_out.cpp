@@ -36,6 +36,11 @@ Result matvec(Context&, const Matrix&, const Matrix&, OperatorPair, const Produc
 Result add(Context&, const Matrix&, const Matrix&, AddKernel, std::optional<Index>) { refuse(); }
 Result dot(Context&, const Matrix&, const Matrix&, DotKernel, std::optional<Index>) { refuse(); }
 Result inverse(Context&, const Matrix&) { refuse(); }
+
+using Difference = std::optional<std::string>;
+Difference check_add_with_eigen(const Matrix&, const Matrix&, const Matrix&) { refuse(); }
+Difference check_dot_with_eigen(const Matrix&, const Matrix&, const Matrix&) { refuse(); }
+Difference check_inverse_with_eigen(const Matrix&, const Matrix&) { refuse(); }
 // NOLINTEND(readability-named-parameter,readability-convert-member-functions-to-static)
 
 }  // namespace systolic::gpu

@@ -17,6 +17,7 @@ namespace {
 // NOLINTBEGIN(readability-named-parameter,performance-unnecessary-value-param)
 std::unique_ptr<Engine> make_rtl_engine(EdgeStreams, const EngineOptions&) { refuse(); }
 void rtl::check_dtype(DType) { refuse(); }
+void rtl::check_can_emit(const Schedule&, DType) { refuse(); }
 std::vector<std::filesystem::path> rtl::emitted_paths(const std::filesystem::path&) { refuse(); }
 void rtl::emit(const EdgeStreams&, const std::filesystem::path&, const Progress&) { refuse(); }
 // NOLINTEND(readability-named-parameter,performance-unnecessary-value-param)
