@@ -21,7 +21,7 @@ if(NOT TARGET SystemC::systemc)
   message(FATAL_ERROR "${SYSTOLIC_NO_SYSTEMC}")
 endif()
 # SystemC's users must claim the C++ standard that it was built for, which one of its symbols names.
-if(SystemC_FOUND)
+if(TARGET PkgConfig::SystemC)
   list(GET SystemC_LINK_LIBRARIES 0 systemc_library)
 else()
   get_target_property(systemc_library SystemC::systemc LOCATION)

@@ -1,7 +1,8 @@
 # Gives the target SystemC::systemc, if SystemC has a CMake package or pkg-config knows it.
 # This file is also installed, for find_package(systolic).
 
-find_package(SystemCLanguage CONFIG QUIET)
+# SystemC enters its build folders in the user's registry, even those that were never built.
+find_package(SystemCLanguage CONFIG QUIET NO_CMAKE_PACKAGE_REGISTRY)
 if(NOT TARGET SystemC::systemc)
   find_package(PkgConfig QUIET)
   if(PKG_CONFIG_FOUND)

@@ -3,6 +3,7 @@
 // The argument is the folder stored/. It writes files into the current folder.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <fstream>
 #include <iostream>
@@ -45,13 +46,13 @@ void expect(bool holds, int line, const char* text) {
 template <class T, class... Member>
 bool begins_with(Member T::*... members) {
   static_assert(requires(T whole) { T{whole.*members...}; });
-  alignas(T) static std::byte storage[sizeof(T)];
-  const auto* const object = reinterpret_cast<const T*>(storage);
+  alignas(T) static std::array<std::byte, sizeof(T)> storage;
+  const auto* const object = reinterpret_cast<const T*>(storage.data());
   std::size_t end = 0;
   const auto follows = [&]<class M>(M T::*member) {
     const std::size_t start = (end + alignof(M) - 1) / alignof(M) * alignof(M);
     end = start + sizeof(M);
-    return static_cast<const void*>(&(object->*member)) == storage + start;
+    return static_cast<const void*>(&(object->*member)) == storage.data() + start;
   };
   return (follows(members) && ...);
 }
