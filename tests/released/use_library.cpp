@@ -51,7 +51,7 @@ bool begins_with(Member T::*... members) {
   std::size_t end = 0;
   const auto follows = [&]<class M>(M T::*member) {
     const std::size_t start = (end + alignof(M) - 1) / alignof(M) * alignof(M);
-    end = start + sizeof(M);
+    end = start + sizeof(M);  // NOLINT(bugprone-sizeof-expression)
     return static_cast<const void*>(&(object->*member)) == storage.data() + start;
   };
   return (follows(members) && ...);
@@ -513,7 +513,7 @@ void open_arrays() {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (argc != 2) return 2;
   aggregates_keep_their_order();
   enums_keep_their_values();
