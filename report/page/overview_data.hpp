@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/page/value_table.hpp"
-#include "workloads/product/product.hpp"
+#include "workloads/product/overview.hpp"
 
 namespace systolic::page {
 
@@ -9,6 +9,6 @@ namespace systolic::page {
 inline constexpr Index kHeatMapSide = 64;
 
 /// The whole of a run at low resolution: phases and MACs by stretch of time, and MACs by block.
-Json overview_data(const EdgeStreams& streams, const ArrayRun& run);
+Json overview_data(const RunOverview& overview, const ArrayRun& run);
 
 }  // namespace systolic::page

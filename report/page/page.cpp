@@ -5,6 +5,7 @@
 #include "report/json_report.hpp"
 #include "report/network_summary.hpp"
 #include "report/page/document.hpp"
+#include "report/page/mapping_data.hpp"
 #include "report/page/overview_data.hpp"
 #include "report/page/recording_data.hpp"
 #include "report/page/selection.hpp"
@@ -56,6 +57,12 @@ void add_picture(Json& data, const Matrix& matrix, Encoding encoding) {
   if (matrix.size() > 0) data["picture"] = page::block_means(matrix, encoding, page::kHeatMapSide);
 }
 
+void add_mapping(Json& data, const MemoryModel& model) {
+  if (model.program() && (model.tiling() || !model.system().is_ideal())) {
+    data["mapping"] = page::mapping_data(model);
+  }
+}
+
 bool holds_whole_run(const Recording& recording, const ArrayRun& run) {
   return recording.window.ticks == Range{0, run.counts.ticks.total() + 1} &&
          recording.window.pes == PeWindow::whole(run.schedule.array());
@@ -85,13 +92,15 @@ std::string html_page(const Problem& problem, const ProductResult& result,
   const bool plays_all = plays && holds_whole_run(*recording, *result.array);
   if (!plays_all) add_picture(data, result.c, sums);
   if (has_ticks) {
+    add_mapping(data, *result.array->memory);
     const EdgeStreams streams(problem, result.array->schedule);
     if (plays) {
       data["recording"] = page::recording_data(*recording, streams, values);
       data["recording"]["finishingTicks"] = finishing_ticks(streams.schedule(), outputs);
     }
     if (!plays_all && result.array->counts.ticks.total() > 0) {
-      data["overview"] = page::overview_data(streams, *result.array);
+      data["overview"] = page::overview_data(
+          overview_of(streams, *result.array, page::kHeatMapSide), *result.array);
     }
   }
   data["values"] = values.json();
@@ -105,6 +114,7 @@ std::string html_page(const Problem& problem, const CompareResult& comparison,
   for (const BackendRun& backend : comparison.backends) {
     warn_of_difference(data, backend.name, backend.difference);
   }
+  add_mapping(data, *comparison.array.memory);
   return end_page(data);
 }
 
@@ -147,6 +157,8 @@ std::string html_page(const SweepResult& result, std::string_view source) {
   Json data = begin_page("sweep", source, json_report(page::select_designs(result)));
   data["count"] = result.designs.size();
   data["front"] = std::ranges::count(result.designs, true, &DesignResult::pareto);
+  if (const auto dram = result.options.network.machine.memory.dram)
+    data["dram"] = kDramNames[*dram];
   return end_page(data);
 }
 

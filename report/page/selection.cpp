@@ -38,7 +38,7 @@ void shorten_name(std::string& name) {
 NetworkResult select_layers(const NetworkResult& result) {
   const auto slowest_first = [](const LayerResult& entry) { return -entry.counts.ticks.total(); };
   NetworkResult part{result.options, keep_best(result.layers, kMostLayers, slowest_first),
-                     result.total};
+                     result.total, result.ticks_under_best};
   for (LayerResult& entry : part.layers) shorten_name(entry.layer.name);
   return part;
 }

@@ -58,6 +58,30 @@ class OtherPagesTest(PageCase):
         assert math.dist(ridge, (x_of(256 / 8), y_of(256))) < 0.01
         assert self.fits_its_window()
 
+    def test_each_page_names_its_mapping(self):
+        self.write_layers(("wide", 300, 200, 100), ("small", 8, 8, 8))
+        self.show("net layers.csv --array 8x8 --sram-kb 4 --dram ddr4 --mapping best")
+        mappings = [layer["mapping"] for layer in self.report["layers"]]
+        assert len(set(mappings)) == 2, mappings
+        self.same(self.column("#layers", "Mapping"), mappings)
+        assert "DDR4 · mapping best" in self.browser.text("h1 + p")
+        self.same(len(self.browser.texts("#roofline .ridge")), 1)
+
+        self.show("net layers.csv --array 8x8 --dataflow ws --sram-kb 4 --dram-bandwidth 4")
+        assert f"{self.report['ticks_under_best']:,} ticks" in self.notices()
+
+        self.show("sweep layers.csv --pes 64 --sram-kb 16 --dram hbm2 --mapping best")
+        assert "mapping best" in self.browser.text("h1 + p")
+        self.same(set(self.column("#designs", "Bandwidth")), {"HBM2"})
+
+        self.write("roads.edges", "0 1 4\n1 2 3\n0 2 9\n")
+        self.show("graph apsp roads.edges --array 2x2 --mapping m=2,n=2")
+        assert "mapping m=2,k=3,n=2" in self.browser.text("h1 + p")
+
+        self.show("compare --m 8 --k 8 --n 8 --array 2x2 --mapping m=4,n=4", MEMORY)
+        self.same(self.browser.text("#mapping code"), self.report["modelled"]["mapping"])
+        self.same(self.browser.text("#stage-name"), "Stage 1 of 4")
+
     def test_a_layer_named_with_markup_stays_text(self):
         self.write_layers((MARKUP, 64, 64, 64), ("plain", 8, 8, 8))
         self.show("net layers.csv", MEMORY)

@@ -130,6 +130,27 @@ class RunPageTest(PageCase):
             assert self.report["memory"]["stalls"]["between_stages"] > 0
             assert self.browser.each("#timeline .stall[d^=M]", "() => 1")
 
+    def test_every_tick_under_tiles_that_leave_padding(self):
+        for mode in MODES:
+            tiles = "m=4,n=3,order=nmk" if "os" in mode else "m=2,k=2,n=3,order=kmn"
+            printed = self.check_every_tick(
+                f"--m 5 --k 5 --n 5 --array 3x2 {mode} --mapping {tiles}"
+            )
+            self.same(self.rows("#matrix-c"), cells(printed), mode)
+
+    def test_every_tick_of_a_clocked_memory(self):
+        problem = "--m 5 --k 4 --n 4 --array 2x2 --engine systemc --sram-kb 1 --overlap"
+        for memory, differs in [
+            ("--dram-bandwidth 8 --mapping m=2,k=2,n=2", False),
+            ("--dataflow ws --dram ddr4 --clock-mhz 100 --mapping m=3,k=2,n=2", True),
+            ("--dataflow ws --sram-banks 1 --mapping m=3,k=3,n=3", True),
+        ]:
+            printed = self.check_every_tick(f"{problem} {memory}")
+            self.same(self.rows("#matrix-c"), cells(printed), memory)
+            self.same(self.report["memory"]["timing"], "clocked")
+            assert "window" not in self.notices()
+            self.same("the clocked memory took" in self.browser.text("#stages .caption"), differs)
+
     def test_a_window_of_ticks_and_pes(self):
         for mode in ("--overlap", "--dataflow is", f"--dataflow ws {STALLS}"):
             window = "--trace-ticks 9:30 --trace-pes 1:2,1:2"
@@ -144,7 +165,7 @@ class RunPageTest(PageCase):
             self.same(self.rows("#matrix-c")[1], ["35", "0", "0", "∅"])
 
     def test_c_as_it_stands_is_what_stopping_there_prints(self):
-        for mode in MODES[2:]:
+        for mode in [*MODES[2:], "--dataflow ws --overlap --mapping m=3,k=2,n=2,order=knm"]:
             problem = f"--m 4 --k 5 --n 3 --array 3x2 {mode}"
             self.show(problem)
             for tick in (17, 9):
@@ -213,6 +234,17 @@ class RunPageTest(PageCase):
         self.same(self.browser.text("#sum"), f"C[0][0] = {sums['tropical']}")
         self.show(folded, "--trace-ticks 5:", fragment="#tick=10&pe=1,0")
         self.same(self.browser.text("#sum"), "C[0][0] = min(⋯, 2 + (-5), 3 + 0) = -3")
+
+    def test_padded_rows_add_no_terms_and_finish_no_sum(self):
+        self.write("a.csv", "1,2,3\n")
+        self.write("b.csv", "4\n5\n6\n")
+        tiled = "--a a.csv --b b.csv --dataflow ws --array 3x1 --mapping k=1"
+        self.show(tiled, fragment="#tick=7&pe=2,0")
+        self.same(self.browser.text("#sum"), "C[0][0] = 1 × 4 = 4")
+        self.same(self.browser.texts(".sum.finished"), [])
+        self.show(tiled, "--trace-ticks 8:", fragment="#tick=21&pe=2,0")
+        self.same(self.browser.text("#sum"), "C[0][0] = ⋯ + 2 × 5 + 3 × 6 = 32")
+        self.same(self.browser.texts(".sum.finished"), ["32"])
 
     def test_long_integers_infinities_and_nan_are_exact(self):
         self.write("one.csv", "1\n")

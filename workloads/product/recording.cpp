@@ -22,16 +22,19 @@ PeWindow recordable_pes(PeWindow pes) {
   return {first_of(pes.rows, kMostSide / 2), first_of(pes.cols, kMostSide / 2)};
 }
 
+Index most_frames(const PeWindow& pes) {
+  return std::min(kMostFrames, kMostPeFrames / std::max<Index>(pes.size(), 1));
+}
+
 }  // namespace
 
 TraceWindow recordable_window(const TraceWindow& wanted,
                               const std::shared_ptr<const MemoryModel>& memory) {
   const PeWindow pes = recordable_pes(wanted.pes);
-  const Index frames = std::min(kMostFrames, kMostPeFrames / std::max<Index>(pes.size(), 1));
   const Range ticks = first_of(wanted.ticks, kMostTicks);
   MemoryClock clock(memory);
   clock.advance(std::max<Index>(ticks.begin - 1, 0));
-  const Index schedule_end = clock.schedule_tick() + frames;
+  const Index schedule_end = clock.schedule_tick() + most_frames(pes);
   while (clock.tick() < ticks.end && clock.schedule_tick() < schedule_end) clock.advance(1);
   return {{ticks.begin, clock.tick()}, pes};
 }
@@ -57,7 +60,11 @@ void Recorder::on_reset(const Snapshot& state) {
 void Recorder::on_tick(const Snapshot& before, const Snapshot& after) {
   if (!window_.ticks.contains(after.tick)) return;
   if (recording_->frames.empty()) keep(before);
-  if (after.stall_ticks == before.stall_ticks) keep(after);
+  if (after.stall_ticks != before.stall_ticks) return;
+  if (std::ssize(recording_->frames) <= most_frames(window_.pes)) return keep(after);
+  // The window was cut by the quick calculation, and a clocked memory can stall less.
+  window_.ticks.end = after.tick;
+  recording_->window = window_;
 }
 
 void Recorder::keep(const Snapshot& state) {

@@ -21,6 +21,7 @@ export function along(axis, value) {
  */
 export function axisMarks(axis, most) {
   const { low, high } = axis;
+  if (axis.names) return axis.names.map((_, index) => index);
   const marks = [];
   if (axis.log && high / low > 6) {
     const decades = Math.log10(high / low);
@@ -45,6 +46,7 @@ export function axisMarks(axis, most) {
  * @param {number} value
  */
 export function markText(axis, value) {
+  if (axis.names) return axis.names[value];
   return axis.format ? axis.format(value) : prefixed(value);
 }
 

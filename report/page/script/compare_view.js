@@ -6,6 +6,7 @@ import { html } from "./dom.js";
 import { costFacts, hardwareText, productText, semiringText, sizeText } from "./facts.js";
 import { prefixed, rounded } from "./format.js";
 import { card, factTiles, notice } from "./layout.js";
+import { mappingParts } from "./mapping.js";
 import { figureColumn, sortableTable } from "./table.js";
 
 /** @param {number} seconds */
@@ -37,10 +38,10 @@ function backendTable(backends) {
 }
 
 /**
- * @param {PageData} data
+ * @param {CompareData} data
  * @returns {View}
  */
-export function compareView({ report }) {
+export function compareView({ report, mapping }) {
   const { modelled, device } = report;
   /** @type {JsonReport[]} */
   const ran = report.measured.filter((/** @type {JsonReport} */ row) => !row.reason);
@@ -63,5 +64,5 @@ export function compareView({ report }) {
     html("h3", {}, report.agree ? "Every backend that ran agrees" : "Backends disagree"),
     backendTable(report.measured));
   return { title: `Every backend on ${productText(report)}`, subtitle: semiringText(report),
-    facts: [], parts: [model, measured, matchNote(report)] };
+    facts: [], parts: [model, measured, matchNote(report), ...mappingParts(mapping, modelled)] };
 }

@@ -3,6 +3,8 @@
 /** A count; as text where a JavaScript number would round it. */
 type Count = number | string;
 type Phase = "load" | "compute" | "drain" | "stall";
+type MatrixName = "a" | "b" | "c";
+type Dimension = "m" | "k" | "n";
 type Child = Node | string | null | false | undefined;
 /** A name, a figure and a remark. */
 type Fact = string[] | false | null | undefined;
@@ -48,6 +50,9 @@ interface FoldData {
   left: number;
   rows: number;
   cols: number;
+  /** The part of the streamed dimension that it carries. The rest of its stream is padding. */
+  firstStep: number;
+  steps: number;
   /** Schedule ticks at which its load, compute and drain begin, and at which it ends. */
   edges: number[];
 }
@@ -67,6 +72,7 @@ interface RecordingData {
   registers: Record<"a" | "b" | "acc" | "shadow" | "transit" | "flags", string>;
   /** Codes by frame and port, going on for `depth` frames after the last. */
   queues: { depth: number; west: string; north: string };
+  /** The steps that every fold streams, padding included. */
   streamLength: number;
   /** The fold and step that last entered the array, by schedule tick from `firstEntryTick`. */
   slots: (number[] | null)[];
@@ -88,6 +94,49 @@ interface OverviewData {
   macs: BlocksData;
 }
 
+interface TilingData {
+  tile: Record<Dimension, number>;
+  /** Outermost first. */
+  order: Dimension[];
+  keeps: Record<MatrixName, boolean>;
+}
+
+/** Here and in a stage, a range is its first place and the one after its last. */
+interface TransferData {
+  matrix: MatrixName;
+  isStore: boolean;
+  bytes: number;
+  from: number;
+  to: number;
+  /** `part` is the elements that move, counted row by row. */
+  tile?: Record<"rows" | "cols" | "part", number[]>;
+}
+
+interface StageData {
+  /** -1 is the first fill, and the highest the last write-back. */
+  index: number;
+  from: number;
+  to: number;
+  arrayTicks: number;
+  terms?: Record<Dimension, number[]>;
+  transfers: TransferData[];
+}
+
+/** Of the complete product, by the quick calculation. */
+interface MappingData {
+  sides: Record<Dimension, number>;
+  /** Bytes. */
+  loaded: Record<MatrixName, number>;
+  stored: number;
+  tiling?: TilingData;
+  /** Of a long run, only the first and the last. */
+  stages: StageData[];
+}
+
+interface CompareData extends PageData {
+  mapping?: MappingData;
+}
+
 interface RunData extends PageData {
   values: ValuesData;
   a: MatrixData;
@@ -97,6 +146,7 @@ interface RunData extends PageData {
   picture?: BlocksData;
   recording?: RecordingData;
   overview?: OverviewData;
+  mapping?: MappingData;
 }
 
 interface GraphData extends PageData {
@@ -117,6 +167,8 @@ interface SweepData extends PageData {
   /** Of designs, and of those on the front; the report may hold fewer. */
   count: number;
   front: number;
+  /** The standard that every design has in place of a bandwidth. */
+  dram?: string;
 }
 
 /** The product A[i][s]·B[s][j]. */
@@ -140,6 +192,8 @@ interface Axis {
   whole?: boolean;
   /** A vertical axis that grows downwards. */
   down?: boolean;
+  /** An axis of lanes has a mark for each of these, from 0. */
+  names?: string[];
   format?: (value: number) => string;
 }
 

@@ -1,6 +1,6 @@
 // What a report says, in words and tiles.
 
-import { bytesText, grouped, joules, percent, prefixed, rounded } from "./format.js";
+import { bytesText, counted, grouped, joules, percent, prefixed, rounded } from "./format.js";
 import { PHASES } from "./layout.js";
 import { figureColumn } from "./table.js";
 
@@ -30,11 +30,17 @@ export function hardwareText({ array, dataflow, overlap, readout }) {
 
 /** @param {JsonReport} [memory] */
 export function memoryText(memory) {
-  const { sram_bytes: pads, dram_bandwidth: bandwidth, dram_latency: latency } = memory || {};
+  const { sram_bytes: pads, dram_bandwidth: bandwidth, dram_latency: latency, dram, sram_banks: banks } = memory || {};
   const sizes = pads && [pads.a, pads.b, pads.c].map((bytes) => rounded(bytes / 1024));
   return [pads && `scratchpads of ${new Set(sizes).size > 1 ? sizes.join(" / ") : sizes[0]}\u00a0kB`,
+    banks && counted(banks, "bank"), dram !== "simple" && dram && dram.toUpperCase(),
     bandwidth && `DRAM at ${rounded(bandwidth)}\u00a0B/tick`, latency && `latency ${grouped(latency)}`]
     .filter(Boolean).join(", ") || "ideal memory";
+}
+
+/** @param {JsonReport} report */
+export function mappingText({ mapping }) {
+  return mapping && `mapping ${mapping}`;
 }
 
 /** @param {string} text */
@@ -62,13 +68,15 @@ function dramBytes(dram) {
 export function costFacts(report) {
   const { ticks, macs, utilization, dram, energy_pj: energy, clock_mhz: clock, modelled_seconds: seconds } = report;
   if (!ticks) return [];
+  const bound = report.dram_lower_bound_bytes;
   const shares = PHASES.filter((phase) => ticks[phase] > 0)
     .map((phase) => `${percent(ticks[phase] / ticks.total)} ${phase}`);
   return [
     ["Ticks", grouped(ticks.total), (ticks.total < 1e4 ? phaseCounts(ticks) : shares).join(", ")],
     seconds && ["Modelled time", prefixed(seconds, "s"), `at ${rounded(clock)} MHz`],
     ["Utilization", percent(utilization), `${macs < 1e6 ? grouped(macs) : prefixed(macs)} MACs`],
-    ["DRAM traffic", bytesText(dramBytes(dram)), "read and written"],
+    ["DRAM traffic", bytesText(dramBytes(dram)),
+      bound && report.complete !== false ? `lower bound ${bytesText(bound)}` : "read and written"],
     ["Energy", joules(energy.total), "an estimate"],
   ];
 }

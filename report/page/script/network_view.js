@@ -2,9 +2,10 @@
 
 import { barChart } from "./bars.js";
 import { html } from "./dom.js";
-import { COST_COLUMNS, costFacts, hardwareText, memoryText, sentence } from "./facts.js";
-import { counted, grouped, joules, percent, prefixed } from "./format.js";
+import { COST_COLUMNS, costFacts, hardwareText, mappingText, memoryText, sentence } from "./facts.js";
+import { bytesText, counted, grouped, joules, percent, prefixed } from "./format.js";
 import { PHASES, card, cardRow, legend, notice, phaseLegend } from "./layout.js";
+import { bestMappingNote } from "./mapping.js";
 import { rooflineCard } from "./roofline.js";
 import { figureColumn, sortableTable } from "./table.js";
 
@@ -90,14 +91,17 @@ export function networkView(data) {
     { title: "Dataflow", text: (layer) => layer.dataflow },
     figureColumn("MACs", (layer) => layer.macs, grouped),
     ...COST_COLUMNS,
+    figureColumn("Least DRAM", (layer) => layer.dram_lower_bound_bytes, bytesText),
+    { title: "Mapping", text: (layer) => layer.mapping },
   ]);
   const rate = (2 * report.macs) / report.modelled_seconds;
   return {
     title: `A network of ${counted(count, "layer")}`,
-    subtitle: [report.dtype, hardwareText(report), memoryText(report.memory)].join(" · "),
+    subtitle: [report.dtype, hardwareText(report), memoryText(report.memory), mappingText(report)].join(" · "),
     facts: [...costFacts(report), peak && ["Speed", prefixed(rate, "OPS"), `peak ${prefixed(peak * 1e12, "OPS")}`]],
     parts: [
       notice(sentence(bottleneck)),
+      bestMappingNote(report, report.ticks.total),
       layers.length < count && notice(`The page holds the ${grouped(layers.length)} slowest layers. Totals cover all.`),
       cardRow(rooflineCard(report), totalsCard(data)),
       layerCards(layers),

@@ -84,7 +84,9 @@ export class Playback {
     const slot = slots[firstScheduleTick + frame - row - col - firstEntryTick];
     if (!slot) return null;
     const fold = folds[slot[0] - folds[0].index];
-    const [down, across] = [fold.top + row, fold.left + col];
+    // Below a fold's last row a sum passes no further term; those belong to the next tile.
+    const down = fold.top + (this.holdsOperand ? Math.min(row, fold.rows - 1) : row);
+    const across = fold.left + col;
     const step = fold.firstStep + Math.min(slot[1], fold.steps - 1);
     const [i, s, j] = this.dataflow === "os" ? [down, step, across]
       : this.dataflow === "ws" ? [step, down, across] : [across, down, step];
@@ -131,7 +133,7 @@ export class Playback {
       for (const row of rows) {
         const from = { row, col: place.col };
         const work = this.work(earlier - 1, from);
-        if (!work || !work.live || work.i !== output.i || work.j !== output.j) continue;
+        if (!work || !work.live || work.padding.row || work.i !== output.i || work.j !== output.j) continue;
         const product = this.product(earlier, from);
         if (product) products.push(product);
         seen++;

@@ -95,18 +95,29 @@ export class Player {
   }
 }
 
+/**
+ * Where an arrow key, Home or End leads.
+ * @param {KeyboardEvent} event
+ * @param {number} now
+ * @param {number} first
+ * @param {number} last
+ * @returns {number | undefined}
+ */
+export function keyGoal(event, now, first, last) {
+  if (event.altKey || event.ctrlKey || event.metaKey) return undefined;
+  const stride = event.shiftKey ? 10 : 1;
+  return { ArrowLeft: now - stride, ArrowRight: now + stride, Home: first, End: last }[event.key];
+}
+
 /** @param {Player} player */
 export function obeyKeysAndAddress(player) {
   addEventListener("keydown", (event) => {
     const target = /** @type {Element} */ (event.target);
     const taken = `select, input[type=number]${event.key === " " ? ", button, input[type=checkbox]" : ""}`;
     if (event.altKey || event.ctrlKey || event.metaKey || target.matches(taken)) return;
-    const stride = event.shiftKey ? 10 : 1;
-    /** @type {Record<string, number>} */
-    const goals = { ArrowLeft: player.tick - stride, ArrowRight: player.tick + stride,
-      Home: player.first, End: player.last };
+    const goal = keyGoal(event, player.tick, player.first, player.last);
     if (event.key === " ") player.toggle();
-    else if (event.key in goals) player.seek(goals[event.key]);
+    else if (goal !== undefined) player.seek(goal);
     else return;
     event.preventDefault();
   });
@@ -124,9 +135,10 @@ export function obeyKeysAndAddress(player) {
  * @param {keyof ICONS} icon
  * @param {string} label
  * @param {() => void} action
+ * @param {string} id
  */
-function iconButton(icon, label, action) {
-  const button = html("button", { id: icon, class: "icon", title: label, "aria-label": label },
+export function iconButton(icon, label, action, id = icon) {
+  const button = html("button", { id, class: "icon", title: label, "aria-label": label },
     svg("svg", { viewBox: "0 0 16 16" }, svg("path", { d: ICONS[icon] })));
   button.addEventListener("click", action);
   return button;

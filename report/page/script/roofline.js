@@ -41,7 +41,7 @@ function drawRoof(chart, peak, bandwidth) {
  * @param {JsonReport} report
  * @param {number} width
  */
-function drawRoofline({ layers: unsorted, array, memory, ridge_macs_per_byte: ridge, ticks }, width) {
+function drawRoofline({ layers: unsorted, array, ridge_macs_per_byte: ridge, ticks }, width) {
   /** @type {JsonReport[]} */
   const layers = [...unsorted].sort((left, right) => right.ticks - left.ticks);
   const peak = array.rows * array.cols;
@@ -51,7 +51,7 @@ function drawRoofline({ layers: unsorted, array, memory, ridge_macs_per_byte: ri
   const chart = new Chart({ width, height: Math.min(Math.max(width * 0.6, 300), 400), top: 20,
     x: logAxis("intensity (MACs a DRAM byte)", [...intensities, ...around]),
     y: logAxis("speed (MACs a tick)", [...rates, peak / 4, peak * 1.1]) });
-  drawRoof(chart, peak, memory.dram_bandwidth);
+  drawRoof(chart, peak, ridge && peak / ridge);
   const dots = layers.map((layer, index) => ({
     x: chart.x(intensities[index]),
     y: chart.y(rates[index]),

@@ -5,6 +5,7 @@ import { costFacts, engineFact, hardwareText, memoryText, productText, semiringT
 import { counted, grouped, percent, prefixed } from "./format.js";
 import { heatMap, pictureCard } from "./heat_map.js";
 import { card, cardRow, notice, phaseLegend } from "./layout.js";
+import { mappingParts, quickTimesRemark } from "./mapping.js";
 import { MatrixView, matrixGrid } from "./matrix_view.js";
 import { Playback } from "./playback.js";
 import { Player, obeyKeysAndAddress } from "./player.js";
@@ -38,7 +39,7 @@ function runNotes({ report, recording, overview }) {
   }
   const notes = report.complete ? []
     : [`The run was stopped after tick ${grouped(report.ticks.total)}, before the product was complete.`];
-  if (!recording) return [...notes, "The run was not recorded, so there is no array to step through."];
+  if (!recording) return [...notes, "No tick of the run was recorded, so there is no array to step through."];
   if (!overview) return notes;
   const { firstTick, lastTick, top, left, rows, cols } = recording;
   const pes = rows * cols === report.array.rows * report.array.cols ? ""
@@ -70,7 +71,7 @@ function utilizationCard(macs, ticks, caption) {
 function overviewCards({ report, overview, recording, picture }) {
   if (!overview) return picture && cardRow(pictureCard("C", picture));
   const caption = `Averages over stretches of ${counted(overview.stretches[0].end, "tick")}.`
-    + (recording ? " The outline is the window that plays." : "");
+    + (recording ? " The outline is the window that plays. " : " ") + quickTimesRemark(report);
   return cardRow(
     card({ id: "overview", title: "The whole run", caption, wide: true }, phaseLegend(),
       ...wholeTimeline(overview.stretches, report.array.rows * report.array.cols, recording)),
@@ -122,6 +123,7 @@ export function runView(data) {
     facts: runFacts(report),
     parts: [data.writesBack && notice("C is shown after the mask and any accumulation. The PEs know of neither, "
       + "so their sums may differ from it."), ...runNotes(data).map((note) => notice(note)),
-      recording ? playingCards(data, recording, values) : stillMatrices(data, values), overviewCards(data)],
+      recording ? playingCards(data, recording, values) : stillMatrices(data, values),
+      ...mappingParts(data.mapping, report), overviewCards(data)],
   };
 }

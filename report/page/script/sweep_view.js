@@ -2,7 +2,7 @@
 
 import { Chart, logAxis } from "./chart.js";
 import { html, responsive, svg } from "./dom.js";
-import { COST_COLUMNS, sizeText } from "./facts.js";
+import { COST_COLUMNS, mappingText, sizeText } from "./facts.js";
 import { counted, grouped, joules, percent, prefixed, rounded } from "./format.js";
 import { rampColour, rampLegend } from "./heat_map.js";
 import { card, dropDown, notice } from "./layout.js";
@@ -29,7 +29,8 @@ function scratchpadText({ sram_a_kb: a, sram_b_kb: b, sram_c_kb: c }) {
 }
 
 /** @param {JsonReport} design */
-function bandwidthText({ dram_bandwidth: bandwidth }) {
+function bandwidthText({ dram_bandwidth: bandwidth, dram }) {
+  if (dram) return dram.toUpperCase();
   return bandwidth === null ? "no limit" : `${bandwidth} B/tick`;
 }
 
@@ -133,10 +134,11 @@ function designCards(designs) {
  * @param {SweepData} data
  * @returns {View}
  */
-export function sweepView({ report, count, front }) {
+export function sweepView({ report, count, front, dram }) {
   const { shard, skipped } = report;
   /** @type {JsonReport[]} */
-  const designs = [...report.designs].sort((left, right) =>
+  const all = report.designs;
+  const designs = all.map((design) => Object.assign(design, { dram })).sort((left, right) =>
     right.pareto - left.pareto || left.ticks - right.ticks || left.energy_pj - right.energy_pj);
   const fastest = designs[0];
   const leanest = designs.reduce((best, design) => (design.energy_pj < best.energy_pj ? design : best), fastest);
@@ -150,7 +152,7 @@ export function sweepView({ report, count, front }) {
   return {
     title: `A sweep of ${counted(count, "design")}`,
     subtitle: [`${report.dtype} operands`, report.overlap && "overlapped",
-      report.readout === "shift" && "shift readout"].filter(Boolean).join(" · "),
+      report.readout === "shift" && "shift readout", mappingText(report)].filter(Boolean).join(" · "),
     facts: [["Pareto front", counted(front, "design"), "of time, energy and PEs"],
       fastest && ["Fastest", counted(fastest.ticks, "tick"), which(fastest)],
       leanest && ["Leanest", joules(leanest.energy_pj), which(leanest)]],

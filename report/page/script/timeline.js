@@ -13,7 +13,7 @@ import { explain } from "./tooltip.js";
  * @param {Interval} ticks
  * @returns {Axis}
  */
-function timeAxis({ from, to }) {
+export function timeAxis({ from, to }) {
   const format = from === 0 && to >= 1e5 ? prefixed : grouped;
   return { title: "time (ticks)", low: from, high: Math.max(to, from + 1), whole: true, format };
 }
