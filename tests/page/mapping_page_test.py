@@ -22,7 +22,8 @@ WALK = """{
   const marks = (kind) => all(`.tile-map .${kind}`).map((mark) => {
     const matrix = mark.closest("[id]");
     const [rows, cols] = matrix.querySelector("text").textContent.match(/\\d+/g);
-    const [[, , across, down], [x, y, width, height]] = [matrix.querySelector(".ground"), mark].map(box);
+    const [, , across, down] = box(matrix.querySelector(".ground"));
+    const [x, y, width, height] = box(mark);
     return [matrix.id.slice(-1), ...[y / down * rows, (y + height) / down * rows,
       x / across * cols, (x + width) / across * cols].map(Math.round)];
   });
@@ -37,7 +38,7 @@ WALK = """{
       inUse: marks("in-use"), loading: marks("loading"), storing: marks("storing"),
       blocks: all("#stages .phase").map((block) => [block.classList[1], box(block)])
         .filter(([, [x]]) => x >= left && x < left + width)
-        .map(([kind, [x, , length]]) => [kind, (x - left - 0.5) / width, (x + length + 0.5 - left) / width]),
+        .map(([kind, [x, , length]]) => [kind, (x + length + 0.5 - left) / width]),
     };
     document.querySelector("#stage-forward").click();
     return stage;
@@ -108,7 +109,7 @@ class MappingPageTest(PageCase):
     def test_blocks_end_when_the_trace_says(self):
         for stage in self.walk(TILED):
             ticks, stalled = ticks_of(stage)
-            ends = {kind: ticks[0] - 1 + end * len(ticks) for kind, _, end in stage["blocks"]}
+            ends = {kind: ticks[0] - 1 + end * len(ticks) for kind, end in stage["blocks"]}
             accesses = self.during(stage, "read") + self.during(stage, "write")
             expected = {each["matrix"]: int(each["tick"]) for each in accesses}
             expected |= {"latency": ticks[0] + 2} if accesses else {}

@@ -67,13 +67,13 @@ export function logAxis(title, values, format) {
 
 export class Chart {
   /**
-   * @param {{width: number, height: number, x: Axis, y: Axis, top?: number, left?: number}} frame
+   * @param {{width: number, height: number, x: Axis, y: Axis, top?: number, left?: number, right?: number}} frame
    */
-  constructor({ width, height, x, y, top = 10, left = 62 }) {
+  constructor({ width, height, x, y, top = 10, left = 62, right = 16 }) {
     this.axes = { x, y };
     this.width = width;
     this.left = left;
-    this.right = width - 16;
+    this.right = width - right;
     this.top = top;
     this.bottom = height - 42;
     const label = `${y.title} against ${x.title}`;

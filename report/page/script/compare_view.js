@@ -6,7 +6,7 @@ import { html } from "./dom.js";
 import { costFacts, hardwareText, productText, semiringText, sizeText } from "./facts.js";
 import { prefixed, rounded } from "./format.js";
 import { card, factTiles, notice } from "./layout.js";
-import { mappingParts } from "./mapping.js";
+import { mappingParts, quickTimesRemark } from "./mapping.js";
 import { figureColumn, sortableTable } from "./table.js";
 
 /** @param {number} seconds */
@@ -52,7 +52,8 @@ export function compareView({ report, mapping }) {
     ({ label, parts: [[kind, seconds]], text: duration(seconds), details: [kind, prefixed(rate, "MAC/s")] });
 
   const how = `The ${hardwareText(modelled)}, at ${rounded(modelled.clock_mhz)} MHz. `
-    + "Its ticks are counted exactly and divided by the clock; no such hardware ran.";
+    + `Its ticks are ${quickTimesRemark(modelled) ? "estimated" : "counted exactly"} and divided by the clock; `
+    + "no such hardware ran.";
   const time = ["Modelled time", duration(modelled.seconds), prefixed(modelled.macs_per_second, "MAC/s")];
   const model = card({ id: "modelled", title: "Modelled", caption: how },
     factTiles([time, ...costFacts(modelled)]), barChart([bar("the array", "modelled", modelled)], axis));

@@ -1,6 +1,6 @@
 // The stages of a run over time: a lane for each matrix's loads, one for the array, and one for stores.
 
-import { Chart } from "./chart.js";
+import { Chart, markText } from "./chart.js";
 import { html, responsive, svg, update } from "./dom.js";
 import { bytesText, counted, grouped, percent } from "./format.js";
 import { card, legend } from "./layout.js";
@@ -110,6 +110,7 @@ function stageBlocks({ from, to, arrayTicks, transfers }) {
 function laneChart(width, lanes, stages) {
   const x = timeAxis({ from: stages[0].from, to: stages[stages.length - 1].to });
   const chart = new Chart({ width, height: lanes.length * LANE.height + 52, x,
+    right: Math.max(markText(x, x.high).length * 3.5, 16),
     y: { title: "", low: -0.5, high: lanes.length - 0.5, down: true, names: lanes } });
   update(chart.element, { "aria-label": "Loads, compute and stores against time" });
   for (const { lane, kind, from, to } of stages.flatMap(stageBlocks)) {
