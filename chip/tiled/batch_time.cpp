@@ -74,7 +74,10 @@ void BatchTime::add_to_pipeline(const TileMove& move) {
   if (dram_ == nullptr) {
     bus_ += real(footprint.bytes) / memory.dram_bandwidth.value_or(HUGE_VAL);
   } else {
-    if (move.is_store && !is_storing_ && bus_ > 0) rows_ = bus_ = all_rows_closed();
+    if (move.is_store && !is_storing_ && bus_ > 0) {
+      const double last_opening = rows_ - dram_->open_gap;
+      rows_ = bus_ = std::max(last_opening + dram_->least_open, bus_ + dram_->open) + dram_->close;
+    }
     const double rows = footprint.rows(dram_->row_bytes);
     const double busy = bursts * dram_->burst;
     // The controller opens rows only for the bursts that are in its queue.
@@ -94,21 +97,13 @@ void BatchTime::add_to_pipeline(const TileMove& move) {
                             (dram_ == nullptr ? 0 : dram_->access));
 }
 
-double BatchTime::last_data() const {
-  return std::max(bus_, port_) + (dram_ == nullptr ? 0 : dram_->open + dram_->access);
-}
-
-double BatchTime::all_rows_closed() const {
-  const double last_use =
-      bus_ + dram_->open + (is_storing_ ? dram_->access + dram_->write_recovery : 0);
-  return std::max(rows_ - dram_->open_gap + dram_->least_open, last_use) + dram_->close;
-}
-
-Index BatchTime::ticks(bool follows_batch) const {
+Index BatchTime::ticks() const {
   const MemorySystem& memory = loops_.setting().memory;
   if (!memory.depends_on_addresses() || bytes_ == 0) return memory.transfer_ticks(real(bytes_));
-  double ticks = real(memory.dram_latency) + last_data();
-  if (dram_ != nullptr && follows_batch) ticks = std::max(ticks, all_rows_closed());
+  double ticks = real(memory.dram_latency) + std::max(bus_, port_);
+  if (dram_ != nullptr) {
+    ticks += dram_->close + dram_->open + dram_->access + (is_storing_ ? dram_->write_recovery : 0);
+  }
   return static_cast<Index>(std::ceil(std::min(ticks, 0x1p62) * kRoundingSlack));
 }
 

@@ -18,13 +18,10 @@ class BatchTime {
   }
 
   Index bytes() const { return bytes_; }
-  /// `follows_batch`: the DRAM may still be closing the rows of the batch before.
-  Index ticks(bool follows_batch = true) const;
+  Index ticks() const;
 
  private:
   void add_to_pipeline(const TileMove& move);
-  double last_data() const;
-  double all_rows_closed() const;
 
   const TileLoops& loops_;
   const DramTimings* dram_;

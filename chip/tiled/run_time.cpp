@@ -1,6 +1,7 @@
 #include "chip/tiled/run_time.hpp"
 
 #include "base/real.hpp"
+#include "chip/tiled/bank_conflicts.hpp"
 
 namespace systolic {
 
@@ -11,7 +12,7 @@ RunTime::RunTime(const TileLoops& loops, const DramTimings* dram, double limit)
       1 / (dram != nullptr ? dram->peak_bandwidth() : memory.dram_bandwidth.value_or(HUGE_VAL));
   const BatchTime fill = batch(-1);
   const BatchTime write_back = batch(loops.count());
-  __int128_t total = __int128_t{fill.ticks(false)} + write_back.ticks();
+  __int128_t total = __int128_t{fill.ticks()} + write_back.ticks();
   // What is left takes at least as long as the array does, and as long as the channel does.
   double array_left = loops.array_ticks();
   Index bytes_left = loops.traffic().total() - fill.bytes() - write_back.bytes();
@@ -30,7 +31,7 @@ RunTime::RunTime(const TileLoops& loops, const DramTimings* dram, double limit)
     const BatchTime transfers = batch(at);
     const Index channel = transfers.ticks();
     const Index array = loops.array_ticks(at);
-    const Index length = std::max(array + loops.conflict_ticks(at), channel);
+    const Index length = std::max(array + conflict_ticks(loops, at), channel);
     total += __int128_t{count} * length;
     array_left -= real(count) * real(array);
     bytes_left -= count * transfers.bytes();
@@ -67,11 +68,11 @@ BatchTime RunTime::batch(Index stage) const {
 }
 
 Index RunTime::length_of(const TileIndex& at) const {
-  return std::max(loops_.array_ticks(at) + loops_.conflict_ticks(at), batch(at).ticks());
+  return std::max(loops_.array_ticks(at) + conflict_ticks(loops_, at), batch(at).ticks());
 }
 
 Index RunTime::start_of(Index stage) const {
-  Index start = batch(-1).ticks(false);
+  Index start = batch(-1).ticks();
   loops_.for_each_kind(stage, [&](const TileIndex& at, Index count) {
     start += count * length_of(at);
     return true;

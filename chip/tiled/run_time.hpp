@@ -25,13 +25,16 @@ class RunTime {
 
   /// The run loses the same ticks to each refresh, whichever stage that falls in.
   Index with_refresh(Index ticks) const {
-    return std::min(ticks + ticks / refresh_interval_ * refresh_cost_, kTooLong);
+    return std::min(ticks + refreshes(ticks, refresh_interval_) * refresh_cost_, kTooLong);
   }
   Index without_refresh(Index ticks) const {
-    return ticks - ticks / (refresh_interval_ + refresh_cost_) * refresh_cost_;
+    return ticks - refreshes(ticks + kRefreshesInHand * refresh_cost_, refresh_interval_ + refresh_cost_) * refresh_cost_;
   }
 
  private:
+  static Index refreshes(Index ticks, Index interval) {
+    return std::max<Index>(ticks / interval - kRefreshesInHand, 0);
+  }
   BatchTime batch(const TileIndex& at) const;
 
   const TileLoops& loops_;

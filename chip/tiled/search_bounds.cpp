@@ -34,7 +34,7 @@ SearchBounds::SearchBounds(const TileSetting& setting, const Chip& chip, const S
       objective_(chip.mapping.objective.value_or(Objective::kTicks)),
       byte_ticks_(1 / chip.peak_bandwidth().value_or(HUGE_VAL)),
       latency_(real(chip.memory.dram_latency)) {
-  if (const auto dram = chip.dram_timings()) latency_ += dram->open + dram->access;
+  if (const auto dram = chip.dram_timings()) latency_ += dram->close + dram->open + dram->access;
 }
 
 SearchBounds::Passage SearchBounds::passage(const TilingBox& box, MatrixRole matrix) const {
@@ -92,7 +92,7 @@ double SearchBounds::ticks(const TilingBox& box, const ByMatrix<Passage>& passag
   double array = steady + tail;
   if (const auto banks = setting_.memory.sram_banks) {
     const SramCounts reads = sram_counts(box);
-    array = std::max(array, real(std::max(reads.a_reads, reads.b_reads)) / real(*banks));
+    array = std::max(array, real(std::max(setting_.has_windows ? 0 : reads.a_reads, reads.b_reads)) / real(*banks));
   }
   const double first_fill = latency_ + (passages[kA].tile + passages[kB].tile) * byte_ticks_;
   const double last_store = box.sizes[kM]->last_size * box.sizes[kN]->last_size *

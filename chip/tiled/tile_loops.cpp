@@ -1,6 +1,5 @@
 #include "chip/tiled/tile_loops.hpp"
 
-#include <limits>
 #include <numeric>
 
 #include "base/checked.hpp"
@@ -16,27 +15,6 @@ using enum MatrixRole;
 constexpr Index kSpillSlots = 3;
 
 }  // namespace
-
-TileSetting::TileSetting(const ProductWork& product, const Schedule& untiled,
-                         const MemorySystem& system)
-    : work(product),
-      memory(system),
-      array(untiled.array()),
-      mode(untiled.mode()),
-      overlap(untiled.overlap()),
-      along(array_dimensions(mode.dataflow)),
-      has_windows(product.has_windows()),
-      sides(sides_of(product.shape)),
-      element_bytes{{byte_size(product.dtype), byte_size(product.dtype),
-                     byte_size(accumulator_dtype(product.dtype))}} {
-  constexpr Index kNoLimit = std::numeric_limits<Index>::max();
-  const auto [a, b, c] = system.sram_bytes.value_or(Scratchpads{kNoLimit, kNoLimit, kNoLimit});
-  capacity = {{a, b, c}};
-  for (const MatrixRole matrix : kMatrixRoles) {
-    in_dram[matrix] = {sides[kSides[matrix][0]], sides[kSides[matrix][1]]};
-  }
-  if (has_windows) in_dram[kA] = {work.convolution->input_pixels(), work.convolution->channels};
-}
 
 TileLoops::TileLoops(const TileSetting& setting, const Tiling& tiling, InputWindows windows)
     : setting_(&setting),
@@ -180,36 +158,6 @@ Index TileLoops::array_ticks(const TileIndex& at) const {
   }
   const bool ends_run = is_last(at, kM) && is_last(at, kK) && is_last(at, kN);
   return ticks + (ends_run ? timing_.span - timing_.period : 0);
-}
-
-Index TileLoops::conflict_ticks(const TileIndex& at) const {
-  if (!setting_->memory.sram_banks) return 0;
-  const Index banks = *setting_->memory.sram_banks;
-  const auto [row, col, step] = setting_->along;
-  const Index steps = cuts_[step].tile(at[step]).size();
-  // For each width of fold in the tile: how many there are, their lanes, and a vector's ticks.
-  const auto widths = [&](Dimension dimension) {
-    const Index size = cuts_[dimension].tile(at[dimension]).size();
-    const Index side = cuts_[dimension].side;
-    const bool strides = setting_->has_windows && dimension == kM;
-    const Index met =
-        banks / std::gcd(banks, strides ? setting_->work.convolution->width.stride : 1);
-    return std::array{std::tuple{size / side, side, ceil_div(side, met)},
-                      std::tuple{Index{size % side > 0}, size % side, ceil_div(size % side, met)}};
-  };
-  const bool holds = setting_->mode.holds_operand();
-  Index lost = 0;
-  for (const auto& [row_folds, rows, west_ticks] : widths(row)) {
-    for (const auto& [col_folds, cols, north_ticks] : widths(col)) {
-      // The padded rows of a held operand are sent first, and are not read.
-      const Range north =
-          holds ? Range{setting_->array.rows - rows, setting_->array.rows} : Range{0, steps};
-      lost += row_folds * col_folds *
-              (steps * (west_ticks - 1) + north.size() * (north_ticks - 1) -
-               north.within({0, steps}).size() * (std::min(west_ticks, north_ticks) - 1));
-    }
-  }
-  return lost;
 }
 
 std::array<TileMove, 2> TileLoops::first_fill() const {

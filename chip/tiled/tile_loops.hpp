@@ -2,49 +2,14 @@
 // is one iteration of the innermost loop. Nothing here knows the channel.
 #pragma once
 
-#include "chip/chip.hpp"
+#include "chip/tiled/tile_setting.hpp"
 #include "chip/tiled/input_windows.hpp"
-#include "streams/schedule.hpp"
 #include "streams/tile_commands.hpp"
 
 namespace systolic {
 
 /// Which tile along each dimension.
 using TileIndex = ByDimension<Index>;
-
-/// What all tilings of one product on one array share.
-struct TileSetting {
-  TileSetting(const ProductWork& product, const Schedule& untiled, const MemorySystem& system);
-
-  /// The dimensions along a matrix's rows and columns.
-  static constexpr ByMatrix<std::array<Dimension, 2>> kSides{{{{Dimension::kM, Dimension::kK},
-                                                               {Dimension::kK, Dimension::kN},
-                                                               {Dimension::kM, Dimension::kN}}}};
-  /// Whether a matrix's tile changes along a dimension.
-  bool spans(MatrixRole matrix, Dimension dimension) const {
-    return dimension == kSides[matrix][0] ||
-           (dimension == kSides[matrix][1] && !(has_windows && matrix == MatrixRole::kA));
-  }
-  /// How far a fold reaches along a dimension, with tiles of that size.
-  Index fold_size(Dimension dimension, Index tile) const {
-    return dimension == along.row ? array.rows : dimension == along.col ? array.cols : tile;
-  }
-  FoldTiming timing(Index stream_tile) const {
-    return {mode.holds_operand() ? stream_tile : work.shape.k, array, mode, overlap};
-  }
-
-  ProductWork work;
-  MemorySystem memory;
-  ArraySize array;
-  PeMode mode;
-  bool overlap;
-  ArrayDimensions along;
-  bool has_windows;
-  ByDimension<Index> sides;
-  ByMatrix<Index> element_bytes;
-  ByMatrix<Index> capacity;
-  ByMatrix<Sides> in_dram;  ///< Each matrix's rows and columns.
-};
 
 /// How a matrix passes through its scratchpad, which is a ring of slots of a tile each. A visit is
 /// a run of stages that use the same tile.
@@ -107,8 +72,6 @@ class TileLoops {
   /// The array's ticks in the whole run, and in one stage.
   double array_ticks() const;
   Index array_ticks(const TileIndex& at) const;
-  /// What a stage loses to operands of one tick that share a bank.
-  Index conflict_ticks(const TileIndex& at) const;
 
   /// During a stage, the tiles of the next visits come in, and a finished tile of C goes out. Each
   /// is spread in equal slices over the stages that it may take.

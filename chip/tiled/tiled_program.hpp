@@ -27,7 +27,7 @@ class TiledProgram final : public TimedProgram {
   StallCounts stalls() const override;
   Index start_of(Index stage) const override { return time_.with_refresh(time_.start_of(stage)); }
   Index start_after(Index stage, Index start) const override;
-  Index transfer_ticks(Index stage) const override { return time_.batch(stage).ticks(false); }
+  Index transfer_ticks(Index stage) const override { return time_.batch(stage).ticks(); }
   DramCounts traffic_until(Index schedule_tick) const override;
   std::optional<Index> stall_free_bandwidth() const override;
 

@@ -10,12 +10,12 @@ namespace {
 
 /// A DRAM controller. Each bank serves its bursts in order, and of the commands that the banks
 /// want, the one that can go first does; of equals, the oldest. A row stays open until another is
-/// needed. All are closed when the queue runs dry, which it does between reads and writes, and for
-/// a refresh. Times are in ticks, and need not be whole.
+/// needed. All are closed before a stage's reads, before its writes, and for a refresh. Times are
+/// in ticks, and need not be whole.
 class BankedTiming final : public ChannelTiming {
  public:
   BankedTiming(Index latency, const DramTimings& dram)
-      : latency_(latency), dram_(dram), banks_(dram.banks), next_refresh_(dram.refresh_interval) {}
+      : latency_(latency), dram_(dram), banks_(dram.banks), next_refresh_((kRefreshesInHand + 1) * dram.refresh_interval) {}
 
   bool has_room() const override { return !has_whole_batch_ && queued_ < dram_.queue_depth; }
 
@@ -27,6 +27,7 @@ class BankedTiming final : public ChannelTiming {
     Bank& bank = banks_[(row + static_cast<Index>(hash)) % dram_.banks];
     if (bank.queue.empty()) wanted_.push_back(&bank);
     last_command_ = std::max(last_command_, real(burst.command.issued + latency_));
+    if (!std::exchange(is_in_batch_, true)) close_all(last_command_);
     bank.queue.push_back({burst, row, arrivals_++, last_command_});
     ++queued_;
     has_whole_batch_ = burst.ends_batch();
@@ -94,28 +95,28 @@ class BankedTiming final : public ChannelTiming {
       return true;
     }
     bus_free_ = time + dram_.burst;
-    request.time = bus_free_ + dram_.access;
     const bool is_write = request.burst.transfer().is_store;
-    bank.closable_at =
-        std::max(bank.closable_at, is_write ? request.time + dram_.write_recovery : bus_free_);
+    request.time = bus_free_ + dram_.access + (is_write ? dram_.write_recovery : 0);
+    bank.closable_at = std::max(bank.closable_at, is_write ? request.time : bus_free_);
     on_bus_.splice(on_bus_.end(), bank.queue, bank.queue.begin());
     if (bank.queue.empty()) wanted_.erase(first);
-    if (--queued_ == 0 && std::exchange(has_whole_batch_, false)) close_all(time);
+    if (--queued_ == 0 && std::exchange(has_whole_batch_, false)) is_in_batch_ = false;
     return true;
   }
 
   void close_all(double time) {
     for (Bank& bank : banks_) {
-      if (!std::exchange(bank.open_row, std::nullopt)) continue;
-      next_opening_ = std::max(next_opening_, std::max(bank.closable_at, time) + dram_.close);
+      if (std::exchange(bank.open_row, std::nullopt)) time = std::max(time, bank.closable_at);
     }
+    next_opening_ = std::max(next_opening_, time + dram_.close);
   }
 
   /// The last one that was due by `time`; any before it found the DRAM idle.
   void refresh(double time) {
     const double due = std::max(next_refresh_, time - std::fmod(time, dram_.refresh_interval));
+    const double wanted_opening = std::exchange(next_opening_, 0);
     close_all(due);
-    next_opening_ = std::max(next_opening_, due) + dram_.refresh;
+    next_opening_ = std::max(wanted_opening, next_opening_ + dram_.refresh);
     next_refresh_ = due + dram_.refresh_interval;
   }
 
@@ -126,6 +127,7 @@ class BankedTiming final : public ChannelTiming {
   std::list<Request> on_bus_;
   Index queued_ = 0;
   Index arrivals_ = 0;
+  bool is_in_batch_ = false;
   bool has_whole_batch_ = false;
   double last_command_ = 0;
   double bus_free_ = 0;

@@ -52,7 +52,7 @@ class ClockedMemory : public testing::Test {
   }
 
   Random random{1};
-  Chip chip{{ArraySize{2, 2}, Dataflow::kWeightStationary}, {.dram_bandwidth = 1}};
+  Chip chip{{ArraySize{2, 2}, Dataflow::kWeightStationary}, {.dram_bandwidth = 4}};
   std::shared_ptr<const MemoryModel> model = std::make_shared<const MemoryModel>(
       chip, ProductWork{{8, 8, 8}, DType::kInt32}, Tiling::parse("m=2,k=4,n=4,order=kmn"));
   EdgeStreams streams{random_problem({8, 8, 8}, {OperatorPair{}, DType::kInt32}, {}, random),
@@ -77,7 +77,7 @@ TEST_F(ClockedMemory, AWrongAddressGivesAWrongC) {
       const auto misplace = [&](Index stage, TileStage& commands) {
         for (TileTransfer& transfer : commands.transfers) {
           if (transfer.matrix != matrix || stage < 4 || stage > 9) continue;
-          (in_dram ? transfer.dram_address : transfer.tile.address) += in_dram ? 4 : 1;
+          (in_dram ? transfer.dram_address : transfer.tile.address) += in_dram ? (transfer.tile.cols.begin == 0 ? 4 : -4) : 1;
         }
       };
       EXPECT_NE(finish(*engine_with(misplace)), right) << kMatrixRoleNames[matrix] << in_dram;
@@ -113,9 +113,9 @@ TEST_F(ClockedMemory, ItsStallsComeFromItsOwnTransfers) {
 
 TEST_F(ClockedMemory, TimesBanksAndRowsAsOnPaper) {
   // One tile: 16 folds of 13 ticks. In DDR4 at 1 GHz, A and B are four bursts each in a row each.
-  // The first data comes after 13.75 + 13.75 ns, and a burst takes 2.5.
+  // The first data comes after 3 × 13.75 ns, a burst takes 2.5, and a write 15 more.
   EXPECT_EQ(ticks_on({}, "m=8"), 208);
-  EXPECT_EQ(ticks_on({.dram = DramStandard::kDdr4}, "m=8"), 48 + 208 + 38);
+  EXPECT_EQ(ticks_on({.dram = DramStandard::kDdr4}, "m=8"), 62 + 208 + 67);
   // With one bank, A and B take 64 ticks each to fill, less the two that pass in no time. Each of a
   // fold's 8 vectors of two then takes a tick more; B's two are read beside the first of them.
   EXPECT_EQ(ticks_on({.sram_banks = 1}, "m=8"), 126 + 208 + 16 * 8);

@@ -1,0 +1,102 @@
+#include "chip/tiled/bank_conflicts.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "base/real.hpp"
+
+namespace systolic {
+namespace {
+
+constexpr Index kSampledVectors = 512;
+
+const std::vector<double>& window_read_ticks(const TileLoops& loops, Index lanes) {
+  const TileSetting& setting = loops.setting();
+  std::vector<double>& shares = setting.window_read_ticks[lanes];
+  if (!shares.empty()) return shares;
+  const Convolution& convolution = setting.work.convolution.value();
+  const bool runs_along_k = setting.mode.dataflow == Dataflow::kWeightStationary;
+  const Index m = setting.work.shape.m;
+  const Index k = setting.work.shape.k;
+  const Index places = (runs_along_k ? k : m) / lanes;
+  const Index vectors = places * (runs_along_k ? m : k);
+  const Index samples = std::min(vectors, kSampledVectors);
+  const Index pitch = loops.residence(MatrixRole::kA).pitch;
+  std::vector<Index> banks;
+  for (Index sample = 0; sample < samples; ++sample) {
+    // Steps of the golden ratio fall in with no period of the image.
+    const double spot = std::fmod(real(sample) * std::numbers::phi, 1);
+    const Index vector = samples == vectors ? sample : static_cast<Index>(spot * real(vectors));
+    banks.clear();
+    for (Index lane = vector % places * lanes; lane < (vector % places + 1) * lanes; ++lane) {
+      const auto input = runs_along_k ? convolution.input_index(vector / places, lane)
+                                      : convolution.input_index(lane, vector / places);
+      if (!input) continue;
+      banks.push_back((*input / convolution.channels * pitch + *input % convolution.channels) %
+                      setting.memory.sram_banks.value());
+    }
+    std::ranges::sort(banks);
+    std::size_t busiest = 0;
+    for (std::size_t at = 0; at < banks.size(); ++at) {
+      if (banks[at] == banks[at - busiest]) ++busiest;
+    }
+    shares.resize(std::max(shares.size(), busiest + 1));
+    shares[busiest] += 1 / real(samples);
+  }
+  return shares;
+}
+
+/// The ticks beyond one that a vector of A takes, beside one of B that takes `b_ticks`.
+double extra_ticks(const TileLoops& loops, Index a_lanes, Index b_ticks) {
+  const TileSetting& setting = loops.setting();
+  if (!setting.has_windows) {
+    return real(std::max(ceil_div(a_lanes, setting.memory.sram_banks.value()), b_ticks) - 1);
+  }
+  double mean = 0;
+  Index ticks = 0;
+  for (const double share : window_read_ticks(loops, a_lanes)) {
+    mean += share * real(std::max(ticks++, b_ticks) - 1);
+  }
+  return mean;
+}
+
+}  // namespace
+
+Index conflict_ticks(const TileLoops& loops, const TileIndex& at) {
+  const TileSetting& setting = loops.setting();
+  if (!setting.memory.sram_banks) return 0;
+  const Index steps = loops.cut(setting.along.step).tile(at[setting.along.step]).size();
+  // A tile's full folds along a dimension and its last one: how many there are, and their lanes.
+  const auto widths = [&](Dimension dimension) {
+    const Index size = loops.cut(dimension).tile(at[dimension]).size();
+    const Index side = loops.cut(dimension).side;
+    return std::array{std::pair{size / side, side}, std::pair{Index{size % side > 0}, size % side}};
+  };
+  const bool streams_b = setting.mode.dataflow == Dataflow::kInputStationary;
+  double lost = 0;
+  for (const auto& [row_folds, rows] : widths(setting.along.row)) {
+    for (const auto& [col_folds, cols] : widths(setting.along.col)) {
+      if (row_folds * col_folds == 0) continue;
+      // The padded rows of a held operand are sent first, and are not read.
+      const Range west{0, steps};
+      const Range north = setting.mode.holds_operand() ? Range{setting.array.rows - rows, setting.array.rows} : west;
+      const Index both = north.within(west).size();
+      const Index a_alone = (streams_b ? north : west).size() - both;
+      const Index b_alone = (streams_b ? west : north).size() - both;
+      const Index a_lanes = streams_b ? cols : rows;
+      const Index b_ticks = ceil_div(streams_b ? rows : cols, *setting.memory.sram_banks);
+      lost += real(row_folds * col_folds) *
+              (real(both) * extra_ticks(loops, a_lanes, b_ticks) +
+               real(a_alone) * extra_ticks(loops, a_lanes, 1) + real(b_alone * (b_ticks - 1)));
+    }
+  }
+  if (setting.mode.holds_operand()) return std::llround(lost);
+  // Stages of a few steps would round their share away, so a fold's last takes the fractions.
+  const DimensionCut& cut = loops.cut(Dimension::kK);
+  const double each_step = lost / real(steps);
+  const auto each_stage = static_cast<Index>(each_step * real(cut.size));
+  if (at[Dimension::kK] + 1 < cut.tiles) return each_stage;
+  return std::llround(each_step * real(cut.extent)) - (cut.tiles - 1) * each_stage;
+}
+
+}  // namespace systolic
