@@ -31,12 +31,27 @@ int main() try {
   report_net("ideal memory", "", 10'000, 30);
   report_net("with stalls", "--sram-kb 64 --dram-bandwidth 16 --dram-latency 100", 10'000, 30);
   report_net("with values", "--values --check none", 1000, std::nullopt);
-  const Usage sweep = run_program(
+  const std::string designs =
       "sweep resnet50 --array 8x8,16x16,32x32,64x64,128x128 --dataflow os,ws --overlap "
       "--sram-kb 32,64,128,256,512,1024,2048,4096,8192,16384 "
-      "--dram-bandwidth 4,8,16,24,32,48,64,96,128,256 --dram-latency 100 --quiet");
+      "--dram-bandwidth 4,8,16,24,32,48,64,96,128,256 --quiet --dram-latency ";
+  const Usage sweep = run_program(designs + "100");
   report_at_most("sweep, 1,000 designs on ResNet-50, seconds", sweep.seconds, 10,
                  fmt::format("{:.0f} MB", sweep.peak_megabytes));
+  // Without latency many more tilings come close to the best, which is the search's hard case.
+  for (const std::string latency : {"100", "0"}) {
+    const Usage searched = run_program(designs + latency + " --mapping best");
+    const std::string what = "sweep, the same with best, latency " + latency;
+    report_at_most(what + ", seconds", searched.seconds, 60,
+                   fmt::format("{:.0f} times plain", searched.seconds / sweep.seconds));
+    report_at_most(what + ", MB", searched.peak_megabytes, 200, "");
+  }
+  for (const std::string chip : {"tpu-v1", "edge", "edge --dram lpddr4"}) {
+    const Usage best =
+        run_program("net resnet50 --mapping best --dataflow best --quiet --preset " + chip, 3);
+    report_at_most("net, ResNet-50, best mapping and dataflow on " + chip + ", seconds",
+                   best.seconds, 1, "");
+  }
   return all_targets_met() ? 0 : 1;
 } catch (const std::exception& error) {
   std::fputs(error.what(), stderr);

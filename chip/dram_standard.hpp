@@ -20,7 +20,7 @@ inline constexpr Index kRefreshesInHand = 2;
 struct DramTimings {
   Index banks;
   Index row_bytes;
-  Index queue_depth;      ///< The bursts that the controller chooses among.
+  Index queue_depth;      ///< The bursts that the controller holds, from request to response.
   double burst;           ///< The data bus's time for one.
   double open;            ///< tRCD: from opening a row to using it.
   double access;          ///< CL: from a read or write command to its data.
@@ -31,6 +31,8 @@ struct DramTimings {
   double refresh_interval;  ///< tREFI
   double refresh;           ///< tRFC
 
+  /// An aligned block of this many bytes has each of its rows in a bank of its own.
+  Index stripe_bytes() const { return banks * row_bytes; }
   double peak_bandwidth() const { return kBurstBytes / burst; }
 };
 

@@ -8,17 +8,25 @@
 namespace systolic {
 namespace {
 
-constexpr Index kSampledVectors = 512;
+constexpr Index kSampledVectors = 256;
 
-const std::vector<double>& window_read_ticks(const TileLoops& loops, Index lanes) {
+/// Of the folds that have `lanes` lanes for A, in a last tile or in the others.
+const std::vector<double>& window_read_ticks(const TileLoops& loops, const TileIndex& at,
+                                             Index lanes) {
   const TileSetting& setting = loops.setting();
-  std::vector<double>& shares = setting.window_read_ticks[lanes];
+  const bool runs_along_k = setting.mode.dataflow == Dataflow::kWeightStationary;
+  const Dimension along = runs_along_k ? Dimension::kK : Dimension::kM;
+  const DimensionCut& cut = loops.cut(along);
+  const bool is_last = at[along] + 1 == cut.tiles;
+  std::vector<double>& shares = setting.window_read_ticks[{cut.size, is_last, lanes}];
   if (!shares.empty()) return shares;
   const Convolution& convolution = setting.work.convolution.value();
-  const bool runs_along_k = setting.mode.dataflow == Dataflow::kWeightStationary;
   const Index m = setting.work.shape.m;
   const Index k = setting.work.shape.k;
-  const Index places = (runs_along_k ? k : m) / lanes;
+  const Range tiles = is_last ? Range{cut.tiles - 1, cut.tiles} : Range{0, cut.tiles - 1};
+  const Index full_folds = cut.tile(at[along]).size() / cut.side;
+  const Range folds = lanes == cut.side ? Range{0, full_folds} : Range{full_folds, full_folds + 1};
+  const Index places = tiles.size() * folds.size();
   const Index vectors = places * (runs_along_k ? m : k);
   const Index samples = std::min(vectors, kSampledVectors);
   const Index pitch = loops.residence(MatrixRole::kA).pitch;
@@ -28,7 +36,9 @@ const std::vector<double>& window_read_ticks(const TileLoops& loops, Index lanes
     const double spot = std::fmod(real(sample) * std::numbers::phi, 1);
     const Index vector = samples == vectors ? sample : static_cast<Index>(spot * real(vectors));
     banks.clear();
-    for (Index lane = vector % places * lanes; lane < (vector % places + 1) * lanes; ++lane) {
+    const Index first = (tiles.begin + vector % places / folds.size()) * cut.size +
+                        (folds.begin + vector % folds.size()) * cut.side;
+    for (Index lane = first; lane < first + lanes; ++lane) {
       const auto input = runs_along_k ? convolution.input_index(vector / places, lane)
                                       : convolution.input_index(lane, vector / places);
       if (!input) continue;
@@ -37,8 +47,8 @@ const std::vector<double>& window_read_ticks(const TileLoops& loops, Index lanes
     }
     std::ranges::sort(banks);
     std::size_t busiest = 0;
-    for (std::size_t at = 0; at < banks.size(); ++at) {
-      if (banks[at] == banks[at - busiest]) ++busiest;
+    for (std::size_t lane = 0; lane < banks.size(); ++lane) {
+      if (banks[lane] == banks[lane - busiest]) ++busiest;
     }
     shares.resize(std::max(shares.size(), busiest + 1));
     shares[busiest] += 1 / real(samples);
@@ -47,14 +57,14 @@ const std::vector<double>& window_read_ticks(const TileLoops& loops, Index lanes
 }
 
 /// The ticks beyond one that a vector of A takes, beside one of B that takes `b_ticks`.
-double extra_ticks(const TileLoops& loops, Index a_lanes, Index b_ticks) {
+double extra_ticks(const TileLoops& loops, const TileIndex& at, Index a_lanes, Index b_ticks) {
   const TileSetting& setting = loops.setting();
   if (!setting.has_windows) {
     return real(std::max(ceil_div(a_lanes, setting.memory.sram_banks.value()), b_ticks) - 1);
   }
   double mean = 0;
   Index ticks = 0;
-  for (const double share : window_read_ticks(loops, a_lanes)) {
+  for (const double share : window_read_ticks(loops, at, a_lanes)) {
     mean += share * real(std::max(ticks++, b_ticks) - 1);
   }
   return mean;
@@ -79,15 +89,17 @@ Index conflict_ticks(const TileLoops& loops, const TileIndex& at) {
       if (row_folds * col_folds == 0) continue;
       // The padded rows of a held operand are sent first, and are not read.
       const Range west{0, steps};
-      const Range north = setting.mode.holds_operand() ? Range{setting.array.rows - rows, setting.array.rows} : west;
+      const Range north = setting.mode.holds_operand()
+                              ? Range{setting.array.rows - rows, setting.array.rows}
+                              : west;
       const Index both = north.within(west).size();
       const Index a_alone = (streams_b ? north : west).size() - both;
       const Index b_alone = (streams_b ? west : north).size() - both;
       const Index a_lanes = streams_b ? cols : rows;
       const Index b_ticks = ceil_div(streams_b ? rows : cols, *setting.memory.sram_banks);
       lost += real(row_folds * col_folds) *
-              (real(both) * extra_ticks(loops, a_lanes, b_ticks) +
-               real(a_alone) * extra_ticks(loops, a_lanes, 1) + real(b_alone * (b_ticks - 1)));
+              (real(both) * extra_ticks(loops, at, a_lanes, b_ticks) +
+               real(a_alone) * extra_ticks(loops, at, a_lanes, 1) + real(b_alone * (b_ticks - 1)));
     }
   }
   if (setting.mode.holds_operand()) return std::llround(lost);

@@ -76,12 +76,22 @@ void BatchTime::add_to_pipeline(const TileMove& move) {
   } else {
     if (move.is_store && !is_storing_ && bus_ > 0) {
       const double last_opening = rows_ - dram_->open_gap;
-      rows_ = bus_ = std::max(last_opening + dram_->least_open, bus_ + dram_->open) + dram_->close;
+      rows_ = bus_ = std::max(last_opening + dram_->least_open, bus_ + dram_->open) +
+                     wait_for_shared_bank() + dram_->close;
+      openings_ = {};
     }
     const double rows = footprint.rows(dram_->row_bytes);
     const double busy = bursts * dram_->burst;
+    const double stripe = real(dram_->stripe_bytes());
+    const double reach = real(ceil_div(footprint.bytes, footprint.run)) * real(footprint.pitch);
+    openings_ = {rows, busy / rows,
+                 real(footprint.whole) <= stripe
+                     ? HUGE_VAL
+                     : std::min(real(dram_->banks), rows * stripe / reach),
+                 openings_.earlier + openings_.count};
     // The controller opens rows only for the bursts that are in its queue.
-    rows_ = std::max(rows_, bus_ - real(dram_->queue_depth) * dram_->burst);
+    rows_ = std::max(rows_,
+                     bus_ + dram_->open + dram_->access - real(dram_->queue_depth) * dram_->burst);
     start = std::max(bus_, rows_);
     rows_ += rows * dram_->open_gap;
     bus_ = std::max(start + busy, rows_ - dram_->open_gap + busy / rows);
@@ -92,18 +102,48 @@ void BatchTime::add_to_pipeline(const TileMove& move) {
                          real(move.cols) / real(*memory.sram_banks);
   // A burst's first elements are written in the tick in which it arrives.
   const double first_arrival = std::max(start + (bus_ - start) / bursts - 1, 0.0);
-  port_ = std::max(std::max(port_, first_arrival) + filling, bus_ - 1 + filling / bursts);
-  bus_ = std::max(bus_, port_ - (kResponseQueueDepth + 1) * filling / bursts -
-                            (dram_ == nullptr ? 0 : dram_->access));
+  const double last_arrival = (dram_ == nullptr ? std::ceil(bus_ * kRoundingSlack) : bus_) - 1;
+  port_ = std::max(std::max(port_, first_arrival) + filling, last_arrival + filling / bursts);
+  const double waiting =
+      real(kResponseQueueDepth + 1 + (dram_ == nullptr ? 0 : dram_->queue_depth));
+  if (dram_ == nullptr || bursts > waiting)
+    bus_ =
+        std::max(bus_, port_ - waiting * filling / bursts + (dram_ == nullptr ? 0 : dram_->access));
+}
+
+/// A row whose bank has just served another must wait, and near the end of a batch no other work
+/// hides that. Rows of different stripes share a bank by chance.
+double BatchTime::wait_for_shared_bank() const {
+  constexpr int kPoints = 4;
+  if (loops_.setting().fits_stripe(*dram_)) return 0;
+  const auto [count, bus_ticks_each, per_stripe, earlier] = openings_;
+  const double spacing = std::max(dram_->open_gap, bus_ticks_each);
+  const double in_use =
+      dram_->open + bus_ticks_each + (is_storing_ ? dram_->access + dram_->write_recovery : 0);
+  const double longest =
+      std::max(std::max(dram_->least_open, in_use) + dram_->close - spacing, 0.0);
+  double wait = 0;
+  for (int point = 0; point < kPoints; ++point) {
+    // The last rows, among which a pair would make the batch wait this share of the longest.
+    const double last = 2 + std::floor(longest * (point + 0.5) / kPoints / spacing);
+    const double own = std::min(last, count);
+    const double pairs = own * (own - 1) / 2 * std::min((own + 1) / (3 * per_stripe), 1.0) +
+                         own * std::min(last - own, earlier);
+    wait += (1 - std::exp(-pairs / real(dram_->banks))) * longest / kPoints;
+  }
+  return wait;
 }
 
 Index BatchTime::ticks() const {
   const MemorySystem& memory = loops_.setting().memory;
   if (!memory.depends_on_addresses() || bytes_ == 0) return memory.transfer_ticks(real(bytes_));
-  double ticks = real(memory.dram_latency) + std::max(bus_, port_);
+  double ticks = std::max(bus_, port_);
   if (dram_ != nullptr) {
-    ticks += dram_->close + dram_->open + dram_->access + (is_storing_ ? dram_->write_recovery : 0);
+    const double last_data =
+        bus_ + wait_for_shared_bank() + (is_storing_ ? dram_->write_recovery : 0);
+    ticks = dram_->close + dram_->open + dram_->access + std::max(last_data, port_);
   }
+  ticks += real(memory.dram_latency);
   return static_cast<Index>(std::ceil(std::min(ticks, 0x1p62) * kRoundingSlack));
 }
 

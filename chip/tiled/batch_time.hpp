@@ -23,6 +23,16 @@ class BatchTime {
  private:
   void add_to_pipeline(const TileMove& move);
 
+  double wait_for_shared_bank() const;
+
+  /// The rows that the latest transfer opened.
+  struct Openings {
+    double count = 0;
+    double bus_ticks_each = 0;
+    double per_stripe = 0;
+    double earlier = 0;  // Those of other matrices since all were closed.
+  };
+
   const TileLoops& loops_;
   const DramTimings* dram_;
   Index bytes_ = 0;
@@ -31,6 +41,7 @@ class BatchTime {
   double rows_ = 0;
   double bus_ = 0;
   double port_ = 0;
+  Openings openings_;
 };
 
 }  // namespace systolic

@@ -28,7 +28,9 @@ class RunTime {
     return std::min(ticks + refreshes(ticks, refresh_interval_) * refresh_cost_, kTooLong);
   }
   Index without_refresh(Index ticks) const {
-    return ticks - refreshes(ticks + kRefreshesInHand * refresh_cost_, refresh_interval_ + refresh_cost_) * refresh_cost_;
+    return ticks -
+           refreshes(ticks + kRefreshesInHand * refresh_cost_, refresh_interval_ + refresh_cost_) *
+               refresh_cost_;
   }
 
  private:

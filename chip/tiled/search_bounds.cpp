@@ -92,7 +92,9 @@ double SearchBounds::ticks(const TilingBox& box, const ByMatrix<Passage>& passag
   double array = steady + tail;
   if (const auto banks = setting_.memory.sram_banks) {
     const SramCounts reads = sram_counts(box);
-    array = std::max(array, real(std::max(setting_.has_windows ? 0 : reads.a_reads, reads.b_reads)) / real(*banks));
+    array =
+        std::max(array, real(std::max(setting_.has_windows ? 0 : reads.a_reads, reads.b_reads)) /
+                            real(*banks));
   }
   const double first_fill = latency_ + (passages[kA].tile + passages[kB].tile) * byte_ticks_;
   const double last_store = box.sizes[kM]->last_size * box.sizes[kN]->last_size *

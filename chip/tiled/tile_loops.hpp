@@ -2,8 +2,8 @@
 // is one iteration of the innermost loop. Nothing here knows the channel.
 #pragma once
 
-#include "chip/tiled/tile_setting.hpp"
 #include "chip/tiled/input_windows.hpp"
+#include "chip/tiled/tile_setting.hpp"
 #include "streams/tile_commands.hpp"
 
 namespace systolic {

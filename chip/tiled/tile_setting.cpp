@@ -22,7 +22,8 @@ TileSetting::TileSetting(const ProductWork& product, const Schedule& untiled,
   for (const MatrixRole matrix : kMatrixRoles) {
     in_dram[matrix] = {sides[kSides[matrix][0]], sides[kSides[matrix][1]]};
   }
-  if (has_windows) in_dram[MatrixRole::kA] = {work.convolution->input_pixels(), work.convolution->channels};
+  if (has_windows)
+    in_dram[MatrixRole::kA] = {work.convolution->input_pixels(), work.convolution->channels};
 }
 
 }  // namespace systolic

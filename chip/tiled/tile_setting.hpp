@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <vector>
 
+#include "base/real.hpp"
 #include "chip/chip.hpp"
 #include "streams/schedule.hpp"
 
@@ -25,6 +27,16 @@ struct TileSetting {
   Index fold_size(Dimension dimension, Index tile) const {
     return dimension == along.row ? array.rows : dimension == along.col ? array.cols : tile;
   }
+  double dram_bytes(MatrixRole matrix) const {
+    return real(in_dram[matrix].first) * real(in_dram[matrix].second) * real(element_bytes[matrix]);
+  }
+  /// All three matrices lie in one stripe, so no two of their rows share a bank.
+  bool fits_stripe(const DramTimings& dram) const {
+    double rows = 0;
+    for (const MatrixRole matrix : kMatrixRoles)
+      rows += std::ceil(dram_bytes(matrix) / real(dram.row_bytes));
+    return rows <= real(dram.banks);
+  }
   FoldTiming timing(Index stream_tile) const {
     return {mode.holds_operand() ? stream_tile : work.shape.k, array, mode, overlap};
   }
@@ -40,9 +52,9 @@ struct TileSetting {
   ByMatrix<Index> element_bytes;
   ByMatrix<Index> capacity;
   ByMatrix<Sides> in_dram;  ///< Each matrix's rows and columns.
-  /// By its lanes, the share of a convolution's edge vectors that takes 0, 1, 2, … ticks to read.
-  /// Filled in as they are needed.
-  mutable std::map<Index, std::vector<double>> window_read_ticks;
+  /// By tile size and kind of fold, the share of a convolution's edge vectors that takes 0, 1, 2, …
+  /// ticks to read. Filled in as they are needed.
+  mutable std::map<std::array<Index, 3>, std::vector<double>> window_read_ticks;
 };
 
 }  // namespace systolic

@@ -71,7 +71,10 @@ TiledProgram::TiledProgram(const Schedule& schedule, const ProductWork& work, co
     const auto [rows, cols] = setting_.in_dram[matrix];
     return checked_product(rows, cols, setting_.element_bytes[matrix]);
   };
-  dram_addresses_ = place_in_dram(bytes(kA), bytes(kB), dram_ ? dram_->row_bytes : kBurstBytes);
+  const Index alignment = !dram_                         ? kBurstBytes
+                          : setting_.fits_stripe(*dram_) ? dram_->row_bytes
+                                                         : dram_->stripe_bytes();
+  dram_addresses_ = place_in_dram(bytes(kA), bytes(kB), alignment);
 }
 
 Range TiledProgram::time(Index stage) const {

@@ -15,9 +15,12 @@ namespace {
 class BankedTiming final : public ChannelTiming {
  public:
   BankedTiming(Index latency, const DramTimings& dram)
-      : latency_(latency), dram_(dram), banks_(dram.banks), next_refresh_((kRefreshesInHand + 1) * dram.refresh_interval) {}
+      : latency_(latency),
+        dram_(dram),
+        banks_(dram.banks),
+        next_refresh_((kRefreshesInHand + 1) * dram.refresh_interval) {}
 
-  bool has_room() const override { return !has_whole_batch_ && queued_ < dram_.queue_depth; }
+  bool has_room() const override { return !has_whole_batch_ && bursts_held() < dram_.queue_depth; }
 
   void accept(const Burst& burst) override {
     const Index row = burst.address() / dram_.row_bytes;
@@ -28,21 +31,24 @@ class BankedTiming final : public ChannelTiming {
     if (bank.queue.empty()) wanted_.push_back(&bank);
     last_command_ = std::max(last_command_, real(burst.command.issued + latency_));
     if (!std::exchange(is_in_batch_, true)) close_all(last_command_);
-    bank.queue.push_back({burst, row, arrivals_++, last_command_});
+    bank.queue.push_back({burst, row, arrivals_++, std::max(last_command_, room_since_)});
     ++queued_;
     has_whole_batch_ = burst.ends_batch();
   }
 
   Burst* finished(Index now) override {
-    const auto is_through = [&] { return !on_bus_.empty() && on_bus_.front().time <= real(now); };
     // While it has room, more bursts arrive within the tick.
-    while (!is_through() && !has_room() && issue_command(real(now))) {
+    while (!has_room() && queued_ > 0 && issue_command(real(now))) {
     }
-    return is_through() ? &on_bus_.front().burst : nullptr;
+    return !on_bus_.empty() && on_bus_.front().time <= real(now) ? &on_bus_.front().burst : nullptr;
   }
 
-  void pop() override { on_bus_.pop_front(); }
-  void resume(Index now) override { bus_free_ = std::max(bus_free_, real(now - 1)); }
+  void pop() override {
+    if (bursts_held() == dram_.queue_depth)
+      room_since_ = std::max(room_since_, on_bus_.front().time);
+    on_bus_.pop_front();
+  }
+  void resume(Index now) override { on_bus_.front().time = real(now - 1); }
 
   Index bursts_held() const override { return queued_ + std::ssize(on_bus_); }
   Index next_event() const override {
@@ -130,6 +136,7 @@ class BankedTiming final : public ChannelTiming {
   bool is_in_batch_ = false;
   bool has_whole_batch_ = false;
   double last_command_ = 0;
+  double room_since_ = 0;
   double bus_free_ = 0;
   double next_opening_ = 0;
   double next_refresh_;

@@ -77,7 +77,8 @@ TEST_F(ClockedMemory, AWrongAddressGivesAWrongC) {
       const auto misplace = [&](Index stage, TileStage& commands) {
         for (TileTransfer& transfer : commands.transfers) {
           if (transfer.matrix != matrix || stage < 4 || stage > 9) continue;
-          (in_dram ? transfer.dram_address : transfer.tile.address) += in_dram ? (transfer.tile.cols.begin == 0 ? 4 : -4) : 1;
+          (in_dram ? transfer.dram_address : transfer.tile.address) +=
+              in_dram ? (transfer.tile.cols.begin == 0 ? 4 : -4) : 1;
         }
       };
       EXPECT_NE(finish(*engine_with(misplace)), right) << kMatrixRoleNames[matrix] << in_dram;

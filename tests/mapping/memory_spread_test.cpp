@@ -56,7 +56,7 @@ class MemorySpread : public testing::TestWithParam<MemoryKind> {
 
 TEST_P(MemorySpread, TheQuickCalculationIsWithinFivePercent) {
   const Index first = count_from_environment("SYSTOLIC_SPREAD_FIRST", 0);
-  const Index cases = count_from_environment("SYSTOLIC_SPREAD_CASES", 12);
+  const Index cases = count_from_environment("SYSTOLIC_SPREAD_CASES", 25);
   std::vector<double> errors;
   for (Index seed = first; seed < first + cases; ++seed) {
     Random random(seed);
@@ -68,14 +68,18 @@ TEST_P(MemorySpread, TheQuickCalculationIsWithinFivePercent) {
     ASSERT_EQ(clocked->clocked_traffic(), model->traffic()) << describe(*model);
     const double error =
         static_cast<double>(model->total_ticks()) / static_cast<double>(clocked->tick()) - 1;
-    EXPECT_LE(std::abs(error), 0.05)
-        << fmt::format("seed {}: {} against {} in {} stages; {}", seed, model->total_ticks(),
-                       clocked->tick(), model->program()->count(), describe(*model));
+    if (std::abs(error) > 0.05) {
+      fmt::print("seed {}: {} against {}; {}\n", seed, model->total_ticks(), clocked->tick(),
+                 describe(*model));
+    }
     errors.push_back(100 * std::abs(error));
   }
   std::ranges::sort(errors);
-  fmt::print("| {} | {} | {:.2f}% | {:.2f}% | {:.2f}% |\n", GetParam().name, cases,
-             errors[cases / 2], errors[cases * 95 / 100], errors.back());
+  const double nearly_all = errors[cases * 99 / 100];
+  fmt::print("| {} | {:.2f}% | {:.1f}% | {:.1f}% | {} of {} |\n", GetParam().name,
+             errors[cases / 2], nearly_all, errors.back(),
+             errors.end() - std::ranges::upper_bound(errors, 5.0), cases);
+  EXPECT_LE(nearly_all, 5);
 }
 
 INSTANTIATE_TEST_SUITE_P(Kinds, MemorySpread,
