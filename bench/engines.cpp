@@ -4,6 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "bench/support/engine_runs.hpp"
+#include "chip/memory_model.hpp"
 
 namespace systolic::bench {
 namespace {
@@ -84,6 +85,26 @@ void report_clocked_engine(EngineKind kind, DType dtype) {
               pe_ticks_of(streams), {1.0 / 2700, 1.0 / 1500}, whole_run(kind, streams));
 }
 
+/// The same folds with and without the memory's modules; stalls count as time, and not as work.
+void report_clocked_memory(const std::string& name, const MemorySystem& memory, Index side) {
+  const std::string what =
+      fmt::format("`systemc` on the clocked memory, {0}×{0}, {1}, over the grid alone", side, name);
+  if (!is_wanted(what)) return;
+  const Shape shape{4 * side, 128, 4 * side};
+  const Chip chip{{ArraySize{side, side}, Dataflow::kWeightStationary, Readout::kParallel, true},
+                  memory};
+  const auto model = std::make_shared<const MemoryModel>(chip, ProductWork{shape},
+                                                         Tiling{{{2 * side, 64, 2 * side}}});
+  const EdgeStreams streams(random_streams(shape, "arithmetic", DType::kInt8).problem(),
+                            model->schedule());
+  const auto clocked = [&] {
+    make_engine(EngineKind::kSystemc, streams, {.memory = model})->advance(Tiling::kWhole);
+  };
+  const auto seconds = best_seconds({whole_run(EngineKind::kSystemc, streams), clocked});
+  report_at_least(what, seconds[0] / seconds[1], 0.5,
+                  fmt::format("{:.0f} ms and {:.0f} ms", seconds[1] * 1e3, seconds[0] * 1e3));
+}
+
 void report_systemc_set_up() {
   const std::string what = "`systemc`, 128×128 built and torn down, seconds";
   if (!is_wanted(what)) return;
@@ -106,6 +127,11 @@ int main() {
   report_clocked_engine(EngineKind::kSystemc, DType::kFloat32);
   report_clocked_engine(EngineKind::kRtl, DType::kInt8);
   report_clocked_engine(EngineKind::kRtl, DType::kInt64);
+  for (const Index side : {8, 32}) {
+    report_clocked_memory("16 bytes a tick", {.dram_bandwidth = 16}, side);
+    report_clocked_memory("hbm2 and banks", {.dram = DramStandard::kHbm2, .sram_banks = side},
+                          side);
+  }
   report_systemc_set_up();
   return all_targets_met() ? 0 : 1;
 }

@@ -310,6 +310,8 @@ void write_json_report(const SweepResult& result, const TextSink& write) {
   add_network_options(report, options);
   report["shard"] = {{"index", result.options.shard.index}, {"count", result.options.shard.count}};
   report["mapping"] = describe_mappings({}, options.machine);
+  const Json memory = json_of(options.machine.memory);
+  for (const char* shared : {"dram", "sram_banks"}) report[shared] = memory[shared];
   report["skipped"] = result.skipped;
   report["seconds"] = result.seconds;
   report["designs"] = Json::array();

@@ -174,7 +174,9 @@ std::string summary(const SweepResult& result) {
   const auto energy_first = [](const DesignResult& entry) {
     return std::pair(entry.cost.energy.total(), entry.cost.counts.ticks.total());
   };
-  return text + design_line("fastest", *std::ranges::min_element(designs, {}, ticks_first)) +
+  const DesignResult& fastest = *std::ranges::min_element(designs, {}, ticks_first);
+  return text + design_line("fastest", fastest) +
+         advice_line(fastest.cost.counts.ticks.total(), result.ticks_under_best) +
          design_line("leanest", *std::ranges::min_element(designs, {}, energy_first));
 }
 

@@ -61,11 +61,15 @@ std::string mapping_lines(std::string_view mapping, Index ticks, const DramCount
       summary_line("mapping", fmt::format("{}; moves {}, against a lower bound of {}", mapping,
                                           format_bytes(traffic.total()),
                                           format_bytes(headroom.traffic_lower_bound)));
-  if (!headroom.ticks_under_best) return text;
-  const Index best = *headroom.ticks_under_best;
-  return text + summary_line(
-                    "", fmt::format("{} would save {} of the time: {}", spelled("‹mapping=best›"),
-                                    percent(1 - real(best) / real(ticks)), counted(best, "tick")));
+  return text + advice_line(ticks, headroom.ticks_under_best);
+}
+
+std::string advice_line(Index ticks, std::optional<Index> ticks_under_best) {
+  if (!ticks_under_best) return "";
+  return summary_line(
+      "", fmt::format("{} would save {} of the time, and take {}", spelled("‹mapping=best›"),
+                      percent(1 - real(*ticks_under_best) / real(ticks)),
+                      counted(*ticks_under_best, "tick")));
 }
 
 std::string mapping_lines(const ArrayRun& run) {

@@ -155,7 +155,8 @@ TEST(DramAccesses, AddUpToTheTrafficAndStayWithinTheirMatrix) {
       EXPECT_EQ(sum, model->traffic_until(stop));
       if (stop < whole) return;
       // Under `plain` the last stage may have less than half a byte to write.
-      EXPECT_THAT(tick, testing::AllOf(testing::Le(model->total_ticks()), testing::Ge(model->tiling() ? model->total_ticks() : 1)));
+      EXPECT_THAT(tick, testing::AllOf(testing::Le(model->total_ticks()),
+                                       testing::Ge(model->tiling() ? model->total_ticks() : 1)));
       EXPECT_THAT(written, testing::Each(true));
     });
   }

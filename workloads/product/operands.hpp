@@ -34,8 +34,8 @@ struct ProblemSource {
 std::pair<Matrix, Matrix> load_operands(const ProblemSource& source, const Messages& messages = {});
 Problem load_problem(const ProblemSource& source, const Messages& messages = {});
 
-/// One file in the semiring's operand type, with repeated entries joined by ADD. `vet` may refuse its
-/// size: if the file declares that, before any memory is taken.
+/// One file in the semiring's operand type, with repeated entries joined by ADD. `vet` may refuse
+/// its size: if the file declares that, before any memory is taken.
 Matrix load_matrix(const OperandFile& file, const Semiring& semiring, const Messages& messages = {},
                    const std::function<void(Sides)>& vet = nullptr);
 Matrix read_matrix(MatrixFile& file, const Semiring& semiring, const Messages& messages,

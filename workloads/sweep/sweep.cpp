@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
+#include "chip/planner.hpp"
 
 namespace systolic {
 namespace {
@@ -22,6 +23,30 @@ void mark_front(std::vector<DesignResult>& designs) {
   for (std::size_t index = 0; index < designs.size(); ++index) designs[index].pareto = front[index];
 }
 
+NetworkOptions options_for(const Design& design, NetworkOptions options) {
+  Hardware& hardware = options.machine.hardware;
+  hardware.array = design.array;
+  if (design.dataflow) hardware = with_dataflow(hardware, *design.dataflow);
+  options.best_dataflow = !design.dataflow;
+  options.machine.memory = design.memory;
+  return options;
+}
+
+std::optional<Index> fastest_under_best(const std::vector<Layer>& layers,
+                                        const SweepResult& result) {
+  const auto fastest = std::ranges::min_element(result.designs, {}, [](const DesignResult& entry) {
+    return entry.cost.counts.ticks.total();
+  });
+  if (fastest == result.designs.end()) return std::nullopt;
+  const TickCounts& ticks = fastest->cost.counts.ticks;
+  const NetworkOptions options = options_for(fastest->design, result.options.network);
+  if (Chip(options.machine).policy() != Mapping::Policy::kPlain ||
+      !if_worth_advice(ticks.total(), ticks.stall)) {
+    return std::nullopt;
+  }
+  return run_network(layers, options).ticks_under_best;
+}
+
 }  // namespace
 
 std::vector<Design> list_designs(const SweepOptions& options) {
@@ -30,13 +55,7 @@ std::vector<Design> list_designs(const SweepOptions& options) {
 
 DesignResult evaluate_design(const std::vector<Layer>& layers, const Design& design,
                              const NetworkOptions& options) {
-  NetworkOptions own = options;
-  Hardware& hardware = own.machine.hardware;
-  hardware.array = design.array;
-  if (design.dataflow) hardware = with_dataflow(hardware, *design.dataflow);
-  own.best_dataflow = !design.dataflow;
-  own.machine.memory = design.memory;
-  return {design, predict_network(layers, own)};
+  return {design, predict_network(layers, options_for(design, options))};
 }
 
 std::vector<bool> pareto_front(std::span<const Merit> merits) {
@@ -88,6 +107,7 @@ SweepResult run_sweep(const std::vector<Layer>& layers, const SweepOptions& opti
       [&] { parallel_for(std::ssize(designs), machine.run_options().thread_count(), evaluate); });
   SweepResult result = collect_sweep(layers, options, std::move(results), messages);
   result.seconds = stopwatch.seconds();
+  result.ticks_under_best = fastest_under_best(layers, result);
   return result;
 }
 

@@ -31,6 +31,8 @@ struct SweepResult {
   /// Designs that were left out, since a scratchpad cannot hold their edge vectors.
   Index skipped = 0;
   double seconds = 0;
+  /// As in `Headroom`, for the design with the fewest ticks.
+  std::optional<Index> ticks_under_best = std::nullopt;
 };
 
 /// The shard's designs. Throws an InputError for a space beyond `kMaxDesigns`.
