@@ -16,7 +16,7 @@ inline constexpr Index kBurstBytes = 64;
 /// A controller may refresh ahead while it is idle, and a run starts with this many in hand.
 inline constexpr Index kRefreshesInHand = 2;
 
-/// Times are in ticks. docs/memory.md names the parts that they are taken from.
+/// Times are in ticks. docs/clocked-memory.md names the parts that they are taken from.
 struct DramTimings {
   Index banks;
   Index row_bytes;

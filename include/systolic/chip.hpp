@@ -5,5 +5,7 @@
 #include "base/error.hpp"
 #include "chip/chip.hpp"
 #include "chip/config/config.hpp"
+#include "chip/dram_accesses.hpp"
 #include "chip/memory_model.hpp"
+#include "chip/planner.hpp"
 #include "workloads/run/machine.hpp"

@@ -95,6 +95,10 @@ class ProductRun {
   }
 
   void run_array(ProductChecks& checks) {
+    if (options_.machine.engine == EngineKind::kSystemc && !memory_->tiling() &&
+        Chip(options_.machine).policy() == Mapping::Policy::kBest) {
+      messages_.note("no tiling beats plain here, and plain does not run on the clocked memory");
+    }
     const Index total = memory_->total_ticks();
     // Banks and rows make the quick total an estimate.
     const bool may_overrun = clocks_memory() && memory_->system().depends_on_addresses();
