@@ -47,9 +47,7 @@ void ArrayRun::end_as_clocked(const Chip& chip, const DramCounts& moved) {
 
 Index ArrayRun::total_ticks() const {
   if (is_clocked) return counts.ticks.total();
-  // A clocked memory that was stopped early may have fallen behind the quick calculation.
-  const bool is_behind = counts.ticks.total() - counts.ticks.stall < schedule.total_ticks();
-  return std::max(memory->total_ticks(), counts.ticks.total() + (is_behind ? 1 : 0));
+  return std::max(memory->total_ticks(), counts.ticks.total() + (was_stopped ? 1 : 0));
 }
 
 }  // namespace systolic

@@ -42,6 +42,8 @@ struct ArrayRun : Cost {
   std::optional<double> clock_mhz;
   /// The clocked memory ran it to the end, and the stalls and traffic are what that counted.
   bool is_clocked = false;
+  /// Known to be unfinished, though a clocked memory may have passed the quick total.
+  bool was_stopped = false;
 
   Headroom headroom;  ///< Of the whole product; `run_product` fills it in.
 

@@ -47,6 +47,10 @@ struct ProductWork {
     return convolution && (convolution->unrolled_cols() > convolution->channels ||
                            convolution->distinct_elements() < shape.m * shape.k);
   }
+  /// As its tiles see it.
+  ProductWork under(const Tiling& tiling) const {
+    return tiling.unrolls ? ProductWork{shape, dtype} : *this;
+  }
 };
 
 }  // namespace systolic

@@ -31,8 +31,10 @@ MemoryModel::MemoryModel(const Chip& chip, const ProductWork& work,
   tiling_ = tiling->fitted(work.shape, chip.hardware.dataflow);
   if (schedule_.folds() == 0) return;
   schedule_ = Schedule(work.shape, chip.hardware, *tiling);
-  const auto program = std::make_shared<const TiledProgram>(schedule_, work, chip, *tiling);
+  const auto program =
+      std::make_shared<const TiledProgram>(schedule_, work.under(*tiling), chip, *tiling);
   tiling_ = program->loops().tiling();
+  tiling_->unrolls = tiling->unrolls && work.has_windows();
   adopt(program);
 }
 

@@ -45,7 +45,7 @@ std::optional<ArrayRun> best_run(const Chip& chip, const ProductWork& work, doub
   if (plain || std::isfinite(limit)) return plain;
   if (misfit) std::rethrow_exception(misfit);
   // Even the smallest tiles do not fit, and their error says what they need.
-  return predict(chip, work, Tiling{{{1, 1, 1}}});
+  return predict(chip, work, Tiling{.tile = {{1, 1, 1}}, .unrolls = true});
 }
 
 std::optional<ArrayRun> mapped_run(const Chip& chip, const ProductWork& work, double limit) {

@@ -166,6 +166,8 @@ void add_network_options(Json& report, const NetworkOptions& options) {
   report["dtype"] = kDTypeNames[options.dtype];
   report["readout"] = kReadoutNames[options.machine.hardware.readout];
   report["overlap"] = options.machine.hardware.overlap;
+  report["objective"] =
+      kObjectiveNames[options.machine.mapping.objective.value_or(Objective::kTicks)];
 }
 
 /// Writes `text_of(report)` with `rows` in place of its empty list `key`, a row at a time.

@@ -153,6 +153,8 @@ std::string summary(const NetworkResult& result) {
                        result.total.dram, result.headroom()) +
          summary_line("time",
                       where_time_went(result.total.counts.ticks, options.machine.clock_mhz)) +
+         (options.machine.engine == EngineKind::kSystemc ? ""
+                                                         : estimate_line(options.machine.memory)) +
          cost_lines(result.total, options.values && options.machine.engine != EngineKind::kOpencl) +
          summary_line("slowest", slowest_layers(result)) +
          summary_line("limit", describe_bottleneck(result.total, options)) +
@@ -177,7 +179,8 @@ std::string summary(const SweepResult& result) {
   const DesignResult& fastest = *std::ranges::min_element(designs, {}, ticks_first);
   return text + design_line("fastest", fastest) +
          advice_line(fastest.cost.counts.ticks.total(), result.ticks_under_best) +
-         design_line("leanest", *std::ranges::min_element(designs, {}, energy_first));
+         design_line("leanest", *std::ranges::min_element(designs, {}, energy_first)) +
+         estimate_line(fastest.design.memory);
 }
 
 }  // namespace systolic

@@ -26,8 +26,7 @@ std::string timing_line(const ArrayRun& run) {
                 : fmt::format("from the clocked memory; the quick calculation gives {} ({:+.1f}%)",
                               quick, 100 * error));
   }
-  if (!run.memory->system().depends_on_addresses()) return "";
-  return summary_line("", spelled("an estimate; ‹engine=systemc› clocks the banks and rows"));
+  return estimate_line(run.memory->system());
 }
 
 std::string array_lines(const ArrayRun& run) {
@@ -125,6 +124,8 @@ std::string summary(const GraphOptions& job, const GraphResult& result) {
                  : mapping_lines(describe_mappings(totals.mappings, job.machine),
                                  totals.counts.ticks.total(), totals.dram, totals.headroom)) +
             summary_line("time", where_time_went(totals.counts.ticks, job.machine.clock_mhz)) +
+            (totals.engines == std::set{EngineKind::kSystemc} ? ""
+                                                              : estimate_line(job.machine.memory)) +
             cost_lines(totals);
   }
   const auto compared = [&](Check check) {

@@ -58,10 +58,17 @@ std::string cost_lines(const Cost& cost, bool knows_zeros) {
 std::string mapping_lines(std::string_view mapping, Index ticks, const DramCounts& traffic,
                           const Headroom& headroom) {
   const std::string text =
-      summary_line("mapping", fmt::format("{}; moves {}, against a lower bound of {}", mapping,
-                                          format_bytes(traffic.total()),
+      summary_line("mapping", fmt::format("{}; moves {} in all, against a lower bound of {}",
+                                          mapping, format_bytes(traffic.total()),
                                           format_bytes(headroom.traffic_lower_bound)));
   return text + advice_line(ticks, headroom.ticks_under_best);
+}
+
+std::string estimate_line(const MemorySystem& memory) {
+  if (!memory.depends_on_addresses()) return "";
+  return summary_line("",
+                      "the quick calculation estimates banks and rows, nearly always to within 5% "
+                      "of the clocked memory");
 }
 
 std::string advice_line(Index ticks, std::optional<Index> ticks_under_best) {

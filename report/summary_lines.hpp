@@ -20,6 +20,8 @@ std::string cost_lines(const Cost& cost, bool knows_zeros = true);
 std::string mapping_lines(std::string_view mapping, Index ticks, const DramCounts& traffic,
                           const Headroom& headroom);
 
+/// Says so if the quick calculation is not exact for this memory.
+std::string estimate_line(const MemorySystem& memory);
 std::string advice_line(Index ticks, std::optional<Index> ticks_under_best);
 /// Nothing for `plain` on ideal memory.
 std::string mapping_lines(const ArrayRun& run);

@@ -30,12 +30,15 @@ std::string set_part(Tiling& tiling, const std::string& key, const std::string& 
       return "keep takes any of a, b and c with nothing between them, or none";
     }
     for (const char letter : value) tiling.keeps.values.at(kMatrixLetters.find(letter)) = true;
+  } else if (key == "input") {
+    tiling.unrolls = value == "unrolled";
+    if (!tiling.unrolls && value != "windows") return "input must be windows or unrolled";
   } else if (key.size() == 1 && kDimensionLetters.find(key) != std::string_view::npos) {
     const auto size = parse_count(value);
     if (!size || *size < 1) return fmt::format("{} must be a whole number from 1", key);
     tiling.tile.values.at(kDimensionLetters.find(key)) = std::min(*size, Tiling::kWhole);
   } else {
-    return fmt::format("{} is not m, k, n, order or keep", quote(key));
+    return fmt::format("{} is not m, k, n, order, keep or input", quote(key));
   }
   return "";
 }
@@ -74,7 +77,8 @@ std::string Tiling::text() const {
     loops += kDimensionLetters[static_cast<std::size_t>(order.at(at))];
     if (keeps.values.at(at)) kept += kMatrixLetters[at];
   }
-  return fmt::format("{}order={},keep={}", sizes, loops, kept.empty() ? "none" : kept);
+  return fmt::format("{}order={},keep={}{}", sizes, loops, kept.empty() ? "none" : kept,
+                     unrolls ? ",input=unrolled" : "");
 }
 
 Tiling Tiling::fitted(Shape shape, Dataflow dataflow) const {

@@ -55,6 +55,8 @@ struct Tiling {
   std::array<Dimension, 3> order = {Dimension::kM, Dimension::kN, Dimension::kK};
   /// A kept tile stays until its last use. Any other leaves when the next one takes its place.
   ByMatrix<bool> keeps = {};
+  /// A convolution's A lies in DRAM unrolled, so its tiles are small, and repeat the input.
+  bool unrolls = false;
 
   /// Throws an InputError that shows the form.
   static Tiling parse(std::string_view text);

@@ -112,6 +112,9 @@ class ChipEditor {
     if (given.has("dram-bandwidth") && given.has("dram") && names_standard_) {
       throw InputError(std::string(kDramHasBandwidth));
     }
+    if (given.has("objective") && chip_.policy() != Mapping::Policy::kBest) {
+      messages_.note("without ‹mapping=best›, ‹objective› matters only to ‹dataflow=best›");
+    }
     if (bandwidth_by_time_) {
       chip_.memory.dram_bandwidth = parse_bandwidth(*bandwidth_by_time_, chip_.clock_mhz);
     } else if (earlier_speed_ && speed() != earlier_speed_) {

@@ -88,7 +88,7 @@ void BatchTime::add_to_pipeline(const TileMove& move) {
                  real(footprint.whole) <= stripe
                      ? HUGE_VAL
                      : std::min(real(dram_->banks), rows * stripe / reach),
-                 openings_.earlier + openings_.count};
+                 std::max(openings_.per_stripe, 1.0), openings_.earlier + openings_.count};
     // The controller opens rows only for the bursts that are in its queue.
     rows_ = std::max(rows_,
                      bus_ + dram_->open + dram_->access - real(dram_->queue_depth) * dram_->burst);
@@ -98,12 +98,17 @@ void BatchTime::add_to_pipeline(const TileMove& move) {
   }
   is_storing_ = move.is_store;
   if (!memory.sram_banks || move.matrix == MatrixRole::kC) return;
-  const double filling = real(move.part.size()) * real(loops_.residence(move.matrix).pitch) /
-                         real(move.cols) / real(*memory.sram_banks);
-  // A burst's first elements are written in the tick in which it arrives.
-  const double first_arrival = std::max(start + (bus_ - start) / bursts - 1, 0.0);
-  const double last_arrival = (dram_ == nullptr ? std::ceil(bus_ * kRoundingSlack) : bus_) - 1;
-  port_ = std::max(std::max(port_, first_arrival) + filling, last_arrival + filling / bursts);
+  const double banks = real(*memory.sram_banks);
+  const Index padding = loops_.residence(move.matrix).pitch - move.cols;
+  const double places = real(move.part.size() + (move.part.size() - 1) / move.cols * padding);
+  const double filling = places / banks;
+  // Elements are written from the tick in which they arrive, and two scratchpads can share a tick.
+  const auto arrival = [&](double time) {
+    return dram_ == nullptr ? std::ceil(time * kRoundingSlack) : time;
+  };
+  const double first_tick = std::max(port_, arrival(start + (bus_ - start) / bursts));
+  port_ =
+      std::max(first_tick + std::ceil(filling), arrival(bus_) + std::ceil(filling / bursts)) - 1;
   const double waiting =
       real(kResponseQueueDepth + 1 + (dram_ == nullptr ? 0 : dram_->queue_depth));
   if (dram_ == nullptr || bursts > waiting)
@@ -116,7 +121,7 @@ void BatchTime::add_to_pipeline(const TileMove& move) {
 double BatchTime::wait_for_shared_bank() const {
   constexpr int kPoints = 4;
   if (loops_.setting().fits_stripe(*dram_)) return 0;
-  const auto [count, bus_ticks_each, per_stripe, earlier] = openings_;
+  const auto [count, bus_ticks_each, per_stripe, earlier_per_stripe, earlier] = openings_;
   const double spacing = std::max(dram_->open_gap, bus_ticks_each);
   const double in_use =
       dram_->open + bus_ticks_each + (is_storing_ ? dram_->access + dram_->write_recovery : 0);
@@ -127,8 +132,14 @@ double BatchTime::wait_for_shared_bank() const {
     // The last rows, among which a pair would make the batch wait this share of the longest.
     const double last = 2 + std::floor(longest * (point + 0.5) / kPoints / spacing);
     const double own = std::min(last, count);
-    const double pairs = own * (own - 1) / 2 * std::min((own + 1) / (3 * per_stripe), 1.0) +
-                         own * std::min(last - own, earlier);
+    const double others = std::min(last - own, earlier);
+    // A stripe's rows take neighbouring banks, so two runs of x and y meet in x + y - 1 ways.
+    const double run = std::max(std::min(per_stripe, own), 1.0);
+    const double runs = own / run;
+    const double straddles = std::min((run - 1) / per_stripe, 1.0) * (run - 1);
+    const double other_run = std::min(others, earlier_per_stripe);
+    const double pairs = runs * (runs - 1) / 2 * (2 * run - 1) + straddles +
+                         (others > 0 ? runs * others / other_run * (run + other_run - 1) : 0);
     wait += (1 - std::exp(-pairs / real(dram_->banks))) * longest / kPoints;
   }
   return wait;
@@ -144,6 +155,9 @@ Index BatchTime::ticks() const {
     ticks = dram_->close + dram_->open + dram_->access + std::max(last_data, port_);
   }
   ticks += real(memory.dram_latency);
+  // The next batch cannot close a row that has only just been opened.
+  if (dram_ != nullptr)
+    ticks = std::max(ticks, dram_->close + rows_ - dram_->open_gap + dram_->least_open);
   return static_cast<Index>(std::ceil(std::min(ticks, 0x1p62) * kRoundingSlack));
 }
 

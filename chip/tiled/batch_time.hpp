@@ -30,6 +30,7 @@ class BatchTime {
     double count = 0;
     double bus_ticks_each = 0;
     double per_stripe = 0;
+    double earlier_per_stripe = 1;
     double earlier = 0;  // Those of other matrices since all were closed.
   };
 

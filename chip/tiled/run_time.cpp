@@ -24,8 +24,9 @@ RunTime::RunTime(const TileLoops& loops, const DramTimings* dram, double limit)
   };
   if (!can_win()) return;
   const double pause = dram == nullptr ? 0 : dram->close + dram->refresh + dram->open;
-  double exposed =
-      static_cast<double>(total);  // The ticks in which a refresh would hold the run up.
+  const double latency = real(memory.dram_latency);
+  // The ticks in which a refresh would hold the run up.
+  double exposed = static_cast<double>(total) - 2 * latency;
   bool gave_up = false;
   loops.for_each_kind(loops.count(), [&](const TileIndex& at, Index count) {
     const BatchTime transfers = batch(at);
@@ -36,8 +37,9 @@ RunTime::RunTime(const TileLoops& loops, const DramTimings* dram, double limit)
     array_left -= real(count) * real(array);
     bytes_left -= count * transfers.bytes();
     if (dram != nullptr && channel > 0) {
-      const double delay = pause * std::max(real(channel) / dram->refresh_interval, 1.0);
-      exposed += real(count) * std::min(real(length), real(channel) + pause) *
+      const double delay =
+          pause * std::max((real(channel) - latency) / dram->refresh_interval, 1.0);
+      exposed += real(count) * std::min(real(length), real(channel) - latency + pause / 2) *
                  std::max(1 - real(length - channel) / delay, 0.0);
     }
     gave_up = !can_win();

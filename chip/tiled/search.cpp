@@ -1,5 +1,6 @@
 #include "chip/tiled/search.hpp"
 
+#include <cmath>
 #include <map>
 
 #include "chip/tiled/run_time.hpp"
@@ -38,6 +39,9 @@ class TilingSearch {
     for (const Branch& root : roots) explore(root);
     return best_;
   }
+
+  /// That of the best so far.
+  Rank limit() const { return limit_; }
 
  private:
   struct Branch {
@@ -119,7 +123,14 @@ class TilingSearch {
 }  // namespace
 
 std::optional<Tiling> search_tilings(const Chip& chip, const ProductWork& work, Rank limit) {
-  return TilingSearch(chip, work, limit).run();
+  TilingSearch search(chip, work, limit);
+  const std::optional<Tiling> best = search.run();
+  if (!work.has_windows()) return best;
+  limit = search.limit();
+  if (best) limit.second = std::nextafter(limit.second, 0.0);
+  std::optional<Tiling> unrolled = TilingSearch(chip, work.under({.unrolls = true}), limit).run();
+  if (unrolled) unrolled->unrolls = true;
+  return unrolled ? unrolled : best;
 }
 
 }  // namespace systolic

@@ -92,9 +92,16 @@ double SearchBounds::ticks(const TilingBox& box, const ByMatrix<Passage>& passag
   double array = steady + tail;
   if (const auto banks = setting_.memory.sram_banks) {
     const SramCounts reads = sram_counts(box);
-    array =
-        std::max(array, real(std::max(setting_.has_windows ? 0 : reads.a_reads, reads.b_reads)) /
-                            real(*banks));
+    const Index a_reads = setting_.has_windows ? 0 : reads.a_reads;
+    const bool streams_b = setting_.mode.dataflow == Dataflow::kInputStationary;
+    // The ticks on which nothing streams are needed besides.
+    const double unstreamed = box.sizes[row]->folds * box.sizes[col]->folds *
+                              (box.sizes[step]->stream_ticks - real(setting_.sides[step]));
+    const Index streamed = !setting_.mode.holds_operand() ? std::max(a_reads, reads.b_reads)
+                           : streams_b                    ? reads.b_reads
+                                                          : a_reads;
+    array = std::max({array, real(std::max(a_reads, reads.b_reads)) / real(*banks),
+                      real(streamed) / real(*banks) + unstreamed + tail});
   }
   const double first_fill = latency_ + (passages[kA].tile + passages[kB].tile) * byte_ticks_;
   const double last_store = box.sizes[kM]->last_size * box.sizes[kN]->last_size *

@@ -38,11 +38,12 @@ void check_fits(const TileLoops& loops) {
     throw ScratchpadTooSmall(fmt::format(
         "the {} scratchpad has {} bytes, but the mapping {} needs {} bytes there, for {} {} of "
         "{}x{}; "
-        "use smaller tiles, or ‹sram-kb={},{},{}›",
+        "use smaller tiles{}, or ‹sram-kb={},{},{}›",
         "ABC"[static_cast<int>(matrix)], loops.setting().capacity[matrix], loops.tiling().text(),
         loops.bytes_needed(matrix), loops.slots(matrix),
         loops.slots(matrix) == 1 ? "tile" : "tiles", residence.slot_size() / residence.pitch,
-        residence.pitch, kb(kA), kb(kB), kb(kC)));
+        residence.pitch, loops.setting().has_windows ? " or input=unrolled" : "", kb(kA), kb(kB),
+        kb(kC)));
   }
 }
 

@@ -16,8 +16,9 @@ class ClockedMemory final : public Memory, public EdgePorts {
                 std::shared_ptr<const TileProgram> commands)
       : schedule_(streams.schedule()),
         commands_(std::move(commands)),
-        dram_(streams.problem(), options.memory->work(), *commands_),
-        pads_(make_scratchpads(options.memory->system(), options.memory->work().dtype)) {
+        work_(options.memory->work().under(options.memory->tiling().value())),
+        dram_(streams.problem(), work_, *commands_),
+        pads_(make_scratchpads(options.memory->system(), work_.dtype)) {
     const MemoryModel& model = *options.memory;
     netlist_.build([&] {
       wires_ = &netlist_.add<Wires>();
@@ -29,7 +30,7 @@ class ClockedMemory final : public Memory, public EdgePorts {
           "channel", netlist_, *wires_, dram_,
           make_channel_timing(model.system(), model.dram_timings()), options.on_dram_access);
       fetch_ = &netlist_.add<OperandFetch>("fetch", netlist_, *wires_, pads_, *sequencer_,
-                                           schedule_, model.work());
+                                           schedule_, work_);
     });
     netlist_.run_one_period([] {});
   }
@@ -73,6 +74,7 @@ class ClockedMemory final : public Memory, public EdgePorts {
  private:
   Schedule schedule_;
   std::shared_ptr<const TileProgram> commands_;
+  ProductWork work_;
   DramContents dram_;
   ByMatrix<Scratchpad> pads_;
   Netlist netlist_;

@@ -9,10 +9,10 @@ namespace {
 using nlohmann::json;
 using testing::Not;
 
-const std::string kProduct = "--m 40 --k 36 --n 28 --dtype float32 ";
+const std::string kOperands = "--m 40 --k 36 --n 28 --dtype float32 ";
 const std::string kChip =
     "--array 4x4 --dataflow ws --sram-kb 1 --dram-bandwidth 4 --dram-latency 3 ";
-const std::string kJob = kProduct + kChip;
+const std::string kJob = kOperands + kChip;
 
 class Mappings : public Program {
  protected:
@@ -51,7 +51,7 @@ TEST_F(Mappings, PlainIsTheDefaultAndTheSummaryPointsToBest) {
     EXPECT_THAT(run(job).err, HasSubstr("--mapping best would save")) << job;
     EXPECT_THAT(run(job + "--mapping best").err, Not(HasSubstr("would save"))) << job;
   }
-  EXPECT_THAT(run(kProduct + "--array 4x4 --dram-bandwidth 64").err, Not(HasSubstr("would save")));
+  EXPECT_THAT(run(kOperands + "--array 4x4 --dram-bandwidth 64").err, Not(HasSubstr("would save")));
 }
 
 TEST_F(Mappings, TheReportsMappingRepeatsTheRunFromAFlagOrAConfig) {
@@ -69,12 +69,12 @@ TEST_F(Mappings, TheReportsMappingRepeatsTheRunFromAFlagOrAConfig) {
 }
 
 TEST_F(Mappings, NoMappingOrMemoryChangesABit) {
-  const std::string c = run(kProduct).out;
+  const std::string c = run(kOperands).out;
   for (const std::string flags :
        {"--mapping best --dataflow best", "--objective energy", "--mapping m=7,k=5,n=6,order=knm",
         "--sram-banks 2 --check fast"}) {
     const auto outcome =
-        run(kProduct + "--array 4x4 --dataflow is --sram-kb 1 --dram lpddr4 " + flags);
+        run(kOperands + "--array 4x4 --dataflow is --sram-kb 1 --dram lpddr4 " + flags);
     EXPECT_EQ(outcome.status, 0) << flags << outcome.err;
     EXPECT_EQ(outcome.out, c) << flags;
     EXPECT_THAT(outcome.err, HasSubstr("from the clocked memory"));
@@ -103,11 +103,32 @@ TEST_F(Mappings, AConvolutionRunsFromItsWindowsOnTheClockedMemory) {
   EXPECT_GT(values["dram"]["a_read_bytes"], 9 * 8 * 3);
 }
 
+TEST_F(Mappings, AConvolutionWhoseWindowDoesNotFitIsUnrolled) {
+  folder.write(
+      "conv.csv",
+      "layer,height,width,filter_height,filter_width,channels,filters,stride\nc,4,20,3,3,16,2,1\n");
+  const json values =
+      report("net conv.csv --array 4x4 --sram-kb 0.25 --dram ddr4 --values --engine systemc");
+  EXPECT_THAT(values["layers"][0]["mapping"].get<std::string>(), HasSubstr("input=unrolled"));
+  EXPECT_EQ(values["checks"]["direct_convolution"], true);
+}
+
+TEST_F(Mappings, ARunOnTheClockedMemoryIsCompleteOnlyAtItsOwnEnd) {
+  const std::string job =
+      "--m 20 --k 20 --n 20 --array 4x4 --dtype int8 --sram-kb 0.25 --dram ddr4 --engine systemc "
+      "--check fast,eigen ";
+  const Index total = report(job)["ticks"]["total"];
+  EXPECT_EQ(report(job + "--ticks " + std::to_string(total))["complete"], true);
+  for (const Index stop : {total - 1, total / 2}) {
+    EXPECT_EQ(report(job + "--ticks " + std::to_string(stop))["complete"], false);
+  }
+}
+
 TEST_F(Mappings, TheDramTraceAddsUpToTheReport) {
   for (const std::string& job :
-       {kJob, kProduct, kJob + "--ticks 2000", kJob + "--mapping best --engine fast",
+       {kJob, kOperands, kJob + "--ticks 2000", kJob + "--mapping best --engine fast",
         kJob + "--mapping best --engine systemc", kJob + "--mapping best --ticks 2000",
-        kProduct + "--array 4x4 --dram ddr4", "net net.csv " + kChip,
+        kOperands + "--array 4x4 --dram ddr4", "net net.csv " + kChip,
         "net net.csv --mapping best " + kChip}) {
     const json dram = report(job + " --dram-trace t.csv")["dram"];
     EXPECT_EQ(traced("t.csv"), dram) << job;
@@ -138,14 +159,15 @@ TEST_F(Mappings, WhatCannotRunIsRefusedWithItsCause) {
        "the B scratchpad has 1024 bytes, but the mapping m=8,k=8,n=28,order=mnk,keep=none needs "
        "1792 bytes"},
       {"net net.csv " + kChip + "--mapping m=40", "layer 'fc': the A scratchpad has 1024 bytes"},
-      {kProduct + "--array 4x4 --mapping m=8,k=8", "under os a sum stays in its PE"},
+      {kOperands + "--array 4x4 --mapping m=8,k=8", "under os a sum stays in its PE"},
       {kJob + "--mapping quick", "write plain, best, or tiles"},
       {kJob + "--objective area", "ticks, energy"},
       {kJob + "--dram ddr4", "give it or --dram-bandwidth, not both"},
-      {kProduct + "--dram ddr5", "hbm2, ddr4, lpddr4"},
-      {kProduct + "--sram-banks 0", "--sram-banks"},
-      {kProduct + "--sram-banks 4 --mapping plain", "use --mapping best"},
-      {kProduct + "--sram-banks 4 --sram-kb 0.001", "the A scratchpad has 1 bytes"},
+      {kOperands + "--dram ddr5", "hbm2, ddr4, lpddr4"},
+      {kOperands + "--sram-banks 0", "--sram-banks"},
+      {kOperands + "--sram-banks 4 --mapping plain", "use --mapping best"},
+      {kOperands + "--sram-banks 4 --sram-kb 0.001", "the A scratchpad has 1 bytes"},
+      {"--m 30000 --k 30000 --n 30000 --array 4x4 --sram-kb 1 --dram-trace x.csv", "--force-trace"},
       {"$AB --dram-trace a.csv", "a.csv"},
       {"net net.csv --dram-trace net.csv", "net.csv"},
   });

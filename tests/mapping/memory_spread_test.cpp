@@ -21,17 +21,18 @@ struct MemoryKind {
 
 class MemorySpread : public testing::TestWithParam<MemoryKind> {
  protected:
-  /// A chip of 4 to 16 PEs a side with 2 to 64 kB scratchpads, at 0.5 to 2 GHz.
+  /// A chip of 4 to 16 PEs a side with 0.25 to 64 kB scratchpads, at 0.5 to 2 GHz.
   static Chip random_design(Random& random) {
     const Index side = Index{4} << between(random, 0, 2);
     Chip chip{all_modes(ArraySize{side, side})[random() % 8]};
-    chip.memory.sram_bytes = Scratchpads{2048 * any_size(random, 32), 2048 * any_size(random, 32),
-                                         2048 * any_size(random, 32)};
-    chip.memory.dram_latency = random() % 2 == 0 ? 0 : between(random, 1, 100);
+    chip.memory.sram_bytes = Scratchpads{256 * any_size(random, 256), 256 * any_size(random, 256),
+                                         256 * any_size(random, 256)};
+    chip.memory.dram_latency = random() % 2 == 0 ? 0 : any_size(random, 2000);
     chip.memory.dram = GetParam().dram;
     if (!chip.memory.dram) chip.memory.dram_bandwidth = static_cast<double>(any_size(random, 64));
     if (GetParam().has_banks) chip.memory.sram_banks = Index{1} << between(random, 0, 5);
     chip.clock_mhz = static_cast<double>(between(random, 500, 2000));
+    if (random() % 4 == 0) chip.mapping.objective = Objective::kTraffic;
     return chip;
   }
 

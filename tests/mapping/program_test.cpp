@@ -45,7 +45,7 @@ TEST(Tilings, ReadBackAsTheyAreWritten) {
                                           {"order=mmn", "once each"},
                                           {"keep=d", "any of a, b and c"},
                                           {"keep=a,b", "is not NAME=VALUE"},
-                                          {"tile=4", "is not m, k, n, order or keep"}}) {
+                                          {"tile=4", "is not m, k, n, order, keep or input"}}) {
     EXPECT_THAT(input_error_of([&, &typed = text] { Tiling::parse(typed); }), HasSubstr(cause))
         << text;
   }
@@ -78,6 +78,7 @@ TEST(Tilings, AConvolutionPaysForItsHalo) {
   EXPECT_EQ(bytes_of_a("m=64"), 8 * 8 * 4);
   EXPECT_EQ(bytes_of_a("m=32"), (5 + 5) * 8 * 4);
   EXPECT_EQ(bytes_of_a("m=16"), (4 + 4 + 4 + 3) * 8 * 4);
+  EXPECT_EQ(bytes_of_a("m=16,input=unrolled"), 64 * 36);
 }
 
 TEST(Tilings, EachProductIsMadeOnceAndInAscendingK) {

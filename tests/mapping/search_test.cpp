@@ -41,8 +41,9 @@ TEST(BestMapping, EqualsAnExhaustiveSearchOnSmallCases) {
                                                        : std::nullopt};
     Tiling tiling{.order = kDimensions};
     do {
-      for (Index at = 0; at < m * k * n * 8; ++at) {
-        tiling.tile = {{at / 8 % m + 1, at / 8 / m % k + 1, at / 8 / m / k + 1}};
+      for (Index at = 0; at < m * k * n * (work.convolution ? 16 : 8); ++at) {
+        tiling.unrolls = at >= m * k * n * 8;
+        tiling.tile = {{at / 8 % m + 1, at / 8 / m % k + 1, at / 8 / m / k % n + 1}};
         tiling.keeps = {{(at & 1) != 0, (at & 2) != 0, (at & 4) != 0}};
         if (auto run = run_under(chip, work, tiled(tiling))) all.push_back(std::move(run));
       }

@@ -122,6 +122,7 @@ Tiling random_tiling(Random& random, const ProductWork& work, const Hardware& ha
   for (std::size_t at = 1; at < 3; ++at)
     std::swap(tiling.order.at(at), tiling.order.at(random() % (at + 1)));
   for (bool& keeps : tiling.keeps.values) keeps = random() % 2 == 0;
+  tiling.unrolls = work.convolution && random() % 4 == 0;
   if (hardware.dataflow != Dataflow::kOutputStationary) return tiling;
   if (random() % 2 == 0) {
     tiling.tile[Dimension::kK] = work.shape.k;

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
+#include "base/real.hpp"
 #include "chip/memory_model.hpp"
 #include "chip/planner.hpp"
 #include "sim/checks/overflow.hpp"
@@ -127,9 +128,7 @@ class ProductRun {
 
   DramObserver open_dram_trace(std::optional<OutputFile>& file) const {
     if (!options_.traces.dram) return nullptr;
-    if (!options_.traces.allow_large && !options_.stop_after_tick) {
-      check_dram_trace_size(estimate_dram_trace_bytes(*memory_));
-    }
+    check_dram_trace_fits(options_, *memory_);
     return std::bind_front(&DramTraceWriter::write,
                            DramTraceWriter(file.emplace(*options_.traces.dram)));
   }
@@ -147,6 +146,7 @@ class ProductRun {
     ArrayRun& run =
         result_.array.emplace(options_.machine, schedule(), problem_.a().dtype(), memory_,
                               stopwatch_.time([&] { return engine.counts(); }));
+    run.was_stopped = !engine.finished();
     if (const auto moved = engine.clocked_traffic(); moved && engine.finished()) {
       run.end_as_clocked(options_.machine, *moved);
     }
@@ -199,6 +199,12 @@ void check_engines_take(const Machine& machine, ArraySize array, const Semiring&
     if (check == Check::kEigen) continue;
     check_engine_takes(kEngineNames.parse(kCheckNames[check]), semiring, array);
   }
+}
+
+void check_dram_trace_fits(const ProductOptions& options, const MemoryModel& plan) {
+  if (!options.traces.dram || options.traces.allow_large) return;
+  const double share = real(options.stop_after_tick.value_or(kEnd)) / real(plan.total_ticks() + 1);
+  check_dram_trace_size(estimate_dram_trace_bytes(plan) * std::min(share, 1.0));
 }
 
 void check_opencl_takes(const ProductOptions& options, const Messages& messages) {

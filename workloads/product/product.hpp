@@ -59,6 +59,8 @@ void check_machine_takes(const Machine& machine, Shape shape, const Semiring& se
 
 /// Likewise for the engine and its partners alone.
 void check_engines_take(const Machine& machine, ArraySize array, const Semiring& semiring);
+/// Likewise for the size of a DRAM trace.
+void check_dram_trace_fits(const ProductOptions& options, const MemoryModel& plan);
 /// Likewise for OpenCL, if it is used. This opens the device.
 void check_opencl_takes(const ProductOptions& options, const Messages& messages);
 

@@ -156,6 +156,7 @@ void check_product_fits(const ProductOptions& options, Shape shape, const Semiri
   check_engines_take(machine, plan->schedule().array(), semiring);
   check_opencl_takes(options, messages);
   if (machine.engine == EngineKind::kOpencl) return;
+  check_dram_trace_fits(options, *plan);
   const Index total = plan->total_ticks();
   check_traces_fit(options.traces, plan->schedule(),
                    std::min(options.stop_after_tick.value_or(total), total));
