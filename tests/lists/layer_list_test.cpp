@@ -75,6 +75,12 @@ TEST_F(LayerLists, NamedColumnsComeInAnyOrder) {
   EXPECT_EQ(layers.at(0).convolution, (Convolution{{9, 3, 1, 1, 1, 1}, {9, 3, 3, 4, 1, 2}}));
 }
 
+TEST_F(LayerLists, ARemarkThatLooksLikeANumberedLayerIsPointedOut) {
+  EXPECT_EQ(shapes("layer,M,N,K/#1,2,2,2/g,4,4,4"), "g:4,4,4*1");
+  EXPECT_THAT(said, HasSubstr("put its name in quotes"));
+  EXPECT_EQ(shapes("layer,M,N,K/\"#1\",2,2,2"), "#1:2,2,2*1");
+}
+
 TEST_F(LayerLists, SizesGoByTheirHeadings) {
   for (const char* text :
        {"Layer,M,K,N/g,2,3,4", "K;N;layer;M/3;4;g;2", "M,K,N,name/2,3,4,g", "# name,M,K,N/g,2,3,4",

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "matrix/number_parse.hpp"
 #include "workloads/network/list/layer_columns.hpp"
@@ -21,6 +22,7 @@ class LayerListReader {
       if (row_.text().size() > kMaxCsvRowBytes) {
         row_.fail(kNoColumn, "the line is over 64 KiB long; put each layer on a line of its own");
       }
+      warn_of_numbered_layer();
       if (row_.is_remark()) {
         take_remark();
       } else if (!is_commented_out() && is_layer()) {
@@ -47,6 +49,17 @@ class LayerListReader {
                                  quote(rest), kLayerListVersion));
     }
     if (!has_header_ && (!columns_ || header_.size() > 0)) take_header();
+  }
+
+  /// `#1,2,3,4` is as likely to be the first layer as a remark.
+  void warn_of_numbered_layer() {
+    const std::string_view text = trim(row_.text());
+    if (text.size() < 2 || text[0] != '#' || text[1] < '0' || text[1] > '9' || row_.size() < 4 ||
+        std::exchange(has_numbered_remark_, true)) {
+      return;
+    }
+    messages_.warn(row_.placed(
+        "rows that start with # are skipped; if this is a layer, put its name in quotes"));
   }
 
   /// To the reader, `#FC,1,2,3` could start with a spreadsheet's error in some language.
@@ -143,6 +156,7 @@ class LayerListReader {
   Index doubtful_line_ = 0;
   /// A list with our version line is taken at its word.
   bool is_marked_ = false;
+  bool has_numbered_remark_ = false;
   __int128_t first_size_sum_ = 0;
   std::optional<LayerColumns> columns_;
   std::vector<Layer> layers_;
