@@ -29,6 +29,7 @@ TEST_F(Program, WritesTheReport) {
     "schema": 1, "engine": "fast", "semiring": "plus_times", "dtype": "int64", "m": 2, "k": 2, "n": 2,
     "dataflow": "ws", "readout": "parallel", "overlap": false, "array": {"rows": 1, "cols": 2},
     "folds": 2, "mapping_efficiency": 1.0, "complete": true,
+    "mapping": "plain", "dram_lower_bound_bytes": 96,
     "ticks": {"total": 10, "load": 2, "compute": 8, "drain": 0, "stall": 0},
     "macs": 8, "zero_operand_macs": 0, "utilization": 0.4,
     "sram": {"a_reads": 4, "b_reads": 4, "c_writes": 8, "c_reads": 4},

@@ -97,7 +97,7 @@ TEST(Faults, ABufferBeyondTheDeviceIsAMessageAndTheContextGoesOn) {
   gpu::Runtime& runtime = shared_context().runtime();
   EXPECT_THAT(
       run_error_of([&] { runtime.buffer(gpu::Slot::kA, runtime.device().memory_bytes + 1); }),
-      AllOf(HasSubstr("ran out of memory"), HasSubstr("--chunk-bytes")));
+      AllOf(HasSubstr("ran out of memory"), HasSubstr("‹chunk-bytes›")));
   expect_exact({3, 3, 3}, semiring_of("arithmetic"), {gpu::Kernel::kNaive});
 }
 

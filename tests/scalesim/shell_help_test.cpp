@@ -41,7 +41,7 @@ class ShellHelp : public Program {
 
 TEST_F(ShellHelp, BashCompletes) {
   expect_completions("bash");
-  EXPECT_EQ(offers("bash", "--dataflow ''"), "os ws is");
+  EXPECT_EQ(offers("bash", "--dataflow ''"), "os ws is best");
   EXPECT_EQ(offers("bash", "--dataflow = w"), "ws");
   folder.write("mobile.csv", "");
   EXPECT_EQ(offers("bash", "scalesim -t mob"), "mobilenet mobile.csv");
