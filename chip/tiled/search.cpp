@@ -19,7 +19,7 @@ class TilingSearch {
         sizes_{{{{setting_, kM}, {setting_, kK}, {setting_, kN}}}},
         bounds_(setting_, chip, untiled_),
         ranks_by_ticks_(chip.mapping.objective.value_or(Objective::kTicks) == Objective::kTicks),
-        limit_(limit) {}
+        limit_(std::move(limit)) {}
 
   std::optional<Tiling> run() {
     std::vector<Branch> roots;

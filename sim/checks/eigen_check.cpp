@@ -205,8 +205,8 @@ class OrderedSum {
     switch (op) {
       case Operator::kPlus: each([](T a, T b) { return Ring(a) + Ring(b); }); break;
       case Operator::kTimes: each([](T a, T b) { return Ring(a) * Ring(b); }); break;
-      case Operator::kMin: each([](T a, T b) { return (a <= b) | std::isnan(b) ? a : b; }); break;
-      case Operator::kMax: each([](T a, T b) { return (a >= b) | std::isnan(b) ? a : b; }); break;
+      case Operator::kMin: each([](T a, T b) { return ((a <= b) | std::isnan(b)) ? a : b; }); break;
+      case Operator::kMax: each([](T a, T b) { return ((a >= b) | std::isnan(b)) ? a : b; }); break;
       case Operator::kOr: each([](T a, T b) { return a != 0 || b != 0; }); break;
       case Operator::kAnd: each([](T a, T b) { return a != 0 && b != 0; }); break;
       case Operator::kXor: each([](T a, T b) { return (a != 0) != (b != 0); }); break;

@@ -86,8 +86,8 @@ TEST_F(LayerLists, SizesGoByTheirHeadings) {
        {"Layer,M,K,N/g,2,3,4", "K;N;layer;M/3;4;g;2", "M,K,N,name/2,3,4,g", "# name,M,K,N/g,2,3,4",
         "Layer name M K N/g 2 3 4", "# M K N/g 2 3 4", "M,K,N/g,2,3,4", ",layer,M,K,N/0,g,2,3,4",
         "Layer,M (rows),K [inner],N (cols)/g,2,3,4", "layer,dim_m,dim_k,dim_n/g,2,3,4",
-        "layer,type,note,size,M,K,N/g,fc,a,big,2,3,4",
-        "\"layer\" \"M\" \"K\" \"N\"/\"1\" \"g\" 2 3 4", "A, b, c, d/Layer,M,K,N/g,2,3,4"}) {
+        "layer,type,note,size,M,K,N/g,fc,a,big,2,3,4", R"("layer" "M" "K" "N"/"1" "g" 2 3 4)",
+        "A, b, c, d/Layer,M,K,N/g,2,3,4"}) {
     EXPECT_EQ(shapes(text), "g:2,3,4*1") << text;
   }
   EXPECT_EQ(shapes("layer,rows,K,N/g,2,3,4"), "g:2,3,4*1");
@@ -141,7 +141,7 @@ TEST_F(LayerLists, ScalesimGoesByPosition) {
 }
 
 TEST_F(LayerLists, CellsAreReadAsCsv) {
-  for (const char* note : {"see #4", "#4", "\"a, \"\"b\"\"/# c,1,1,1/\"", "12\" wide", "a; b; c"}) {
+  for (const char* note : {"see #4", "#4", R"("a, ""b""/# c,1,1,1/")", "12\" wide", "a; b; c"}) {
     EXPECT_EQ(shapes(fmt::format("layer,M,N,K,note,batch/b,2,2,2,{},8 # eight, 9", note)),
               "b:16,2,2*1")
         << note;

@@ -160,7 +160,7 @@ TEST_F(Graphs, ReadsEdgeListsAsSaved) {
         R"("","from","to"/"1",0,1/"2",1,2)", "weight,source,target/1,0,1/1,1,2/9,0,2",
         "Source,Target,Type,Weight/0,1,Directed,1/1,2,Directed,1", "0.0 1.0 1.0/1.000e+00 2.0 1.0",
         "0 1 {}/1 2 {}", "0\t\t1 # a, b/1\t2", "id,source,target/7,0,1/8,1,2",
-        "\"from\" \"to\"/\"1\" 0 1/\"2\" 1 2"}) {
+        R"("from" "to"/"1" 0 1/"2" 1 2)"}) {
     EXPECT_EQ(answer(file, {kSssp, {.path = "", .undirected = true}, 2}), "2/1/0") << file;
   }
   EXPECT_THAT(answer("0 1/1 x/2 3", {kScc, {}}),
@@ -180,7 +180,7 @@ TEST_F(Graphs, WeightsAreFoundByTheirHeadings) {
   for (const char* file :
        {"from,to,cost/0,1,2/1,2,3", "weight,v,u/2,1,0/3,2,1/9,2,0/9,0,2",
         "# target source weight/1 0 2/2 1 3",
-        "source,target,note,weight/0,1,see #4,2/1,2,\"a,/\"\"b\"\"\",3 # late",
+        R"(source,target,note,weight/0,1,see #4,2/1,2,"a,/""b""",3 # late)",
         "Source ID\tTarget ID\tRoad name\tWeight/0\t1\t\t2/1\t2\tHigh St\t3",
         "0 1 {'weight': 2}/1 2 {'color': 'red', 'weight': np.float64(3.0)}", "0\t1\t2,0/1\t2\t3",
         "from,to/0,1,2/1,2,3", "source,target,Weight (km),lanes/0,1,2,9/1,2,3,9",

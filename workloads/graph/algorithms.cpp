@@ -58,7 +58,8 @@ Matrix pattern(Index vertices, DType dtype, const Predicate& linked) {
 Matrix square_until_settled(Shared paths, OperatorPair operators, ProductSeries& series,
                             const std::function<Shared(Shared)>& mend = std::identity()) {
   const Index side = paths->rows();
-  series.plan({side, side, side}, std::bit_width(static_cast<Word>(std::max<Index>(side - 1, 0))));
+  series.plan({side, side, side},
+              static_cast<Index>(std::bit_width(static_cast<Word>(std::max<Index>(side - 1, 0)))));
   paths = mend(paths);
   for (Index length = 1; length < side; length *= 2) {
     const Shared longer = mend(series.next_operand(Problem(paths, paths, operators)));
