@@ -33,6 +33,12 @@ struct DramTimings {
 
   /// An aligned block of this many bytes has each of its rows in a bank of its own.
   Index stripe_bytes() const { return banks * row_bytes; }
+  /// Neighbouring rows lie in neighbouring banks, from a start that is hashed against strides.
+  Index bank_of(Index row) const {
+    std::uint64_t hash = static_cast<std::uint64_t>(row / banks) * 0x9E3779B97F4A7C15;
+    hash = (hash ^ hash >> 29U) * 0xBF58476D1CE4E5B9 >> 40U;
+    return (row + static_cast<Index>(hash)) % banks;
+  }
   double peak_bandwidth() const { return kBurstBytes / burst; }
 };
 

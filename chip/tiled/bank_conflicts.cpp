@@ -1,9 +1,9 @@
 #include "chip/tiled/bank_conflicts.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include "base/real.hpp"
+#include "chip/tiled/spread_sample.hpp"
 
 namespace systolic {
 namespace {
@@ -32,9 +32,7 @@ const std::vector<double>& window_read_ticks(const TileLoops& loops, const TileI
   const Index pitch = loops.residence(MatrixRole::kA).pitch;
   std::vector<Index> banks;
   for (Index sample = 0; sample < samples; ++sample) {
-    // Steps of the golden ratio fall in with no period of the image.
-    const double spot = std::fmod(real(sample) * std::numbers::phi, 1);
-    const Index vector = samples == vectors ? sample : static_cast<Index>(spot * real(vectors));
+    const Index vector = spread_sample(sample, samples, vectors);
     banks.clear();
     const Index first = (tiles.begin + vector % places / folds.size()) * cut.size +
                         (folds.begin + vector % folds.size()) * cut.side;

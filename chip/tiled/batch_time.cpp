@@ -78,17 +78,9 @@ void BatchTime::add_to_pipeline(const TileMove& move) {
       const double last_opening = rows_ - dram_->open_gap;
       rows_ = bus_ = std::max(last_opening + dram_->least_open, bus_ + dram_->open) +
                      wait_for_shared_bank() + dram_->close;
-      openings_ = {};
     }
     const double rows = footprint.rows(dram_->row_bytes);
     const double busy = bursts * dram_->burst;
-    const double stripe = real(dram_->stripe_bytes());
-    const double reach = real(ceil_div(footprint.bytes, footprint.run)) * real(footprint.pitch);
-    openings_ = {rows, busy / rows,
-                 real(footprint.whole) <= stripe
-                     ? HUGE_VAL
-                     : std::min(real(dram_->banks), rows * stripe / reach),
-                 std::max(openings_.per_stripe, 1.0), openings_.earlier + openings_.count};
     // The controller opens rows only for the bursts that are in its queue.
     rows_ = std::max(rows_,
                      bus_ + dram_->open + dram_->access - real(dram_->queue_depth) * dram_->burst);
@@ -97,6 +89,7 @@ void BatchTime::add_to_pipeline(const TileMove& move) {
     bus_ = std::max(start + busy, rows_ - dram_->open_gap + busy / rows);
   }
   is_storing_ = move.is_store;
+  kind_ = SharedBankWaits::with(kind_, move);
   if (!memory.sram_banks || move.matrix == MatrixRole::kC) return;
   const double banks = real(*memory.sram_banks);
   const Index padding = loops_.residence(move.matrix).pitch - move.cols;
@@ -114,35 +107,6 @@ void BatchTime::add_to_pipeline(const TileMove& move) {
   if (dram_ == nullptr || bursts > waiting)
     bus_ =
         std::max(bus_, port_ - waiting * filling / bursts + (dram_ == nullptr ? 0 : dram_->access));
-}
-
-/// A row whose bank has just served another must wait, and near the end of a batch no other work
-/// hides that. Rows of different stripes share a bank by chance.
-double BatchTime::wait_for_shared_bank() const {
-  constexpr int kPoints = 4;
-  if (loops_.setting().fits_stripe(*dram_)) return 0;
-  const auto [count, bus_ticks_each, per_stripe, earlier_per_stripe, earlier] = openings_;
-  const double spacing = std::max(dram_->open_gap, bus_ticks_each);
-  const double in_use =
-      dram_->open + bus_ticks_each + (is_storing_ ? dram_->access + dram_->write_recovery : 0);
-  const double longest =
-      std::max(std::max(dram_->least_open, in_use) + dram_->close - spacing, 0.0);
-  double wait = 0;
-  for (int point = 0; point < kPoints; ++point) {
-    // The last rows, among which a pair would make the batch wait this share of the longest.
-    const double last = 2 + std::floor(longest * (point + 0.5) / kPoints / spacing);
-    const double own = std::min(last, count);
-    const double others = std::min(last - own, earlier);
-    // A stripe's rows take neighbouring banks, so two runs of x and y meet in x + y - 1 ways.
-    const double run = std::max(std::min(per_stripe, own), 1.0);
-    const double runs = own / run;
-    const double straddles = std::min((run - 1) / per_stripe, 1.0) * (run - 1);
-    const double other_run = std::min(others, earlier_per_stripe);
-    const double pairs = runs * (runs - 1) / 2 * (2 * run - 1) + straddles +
-                         (others > 0 ? runs * others / other_run * (run + other_run - 1) : 0);
-    wait += (1 - std::exp(-pairs / real(dram_->banks))) * longest / kPoints;
-  }
-  return wait;
 }
 
 Index BatchTime::ticks() const {

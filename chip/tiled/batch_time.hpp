@@ -1,6 +1,6 @@
 #pragma once
 
-#include "chip/tiled/tile_loops.hpp"
+#include "chip/tiled/shared_bank_waits.hpp"
 
 namespace systolic {
 
@@ -10,7 +10,8 @@ namespace systolic {
 class BatchTime {
  public:
   /// `dram` is null for the simple channel.
-  BatchTime(const TileLoops& loops, const DramTimings* dram) : loops_(loops), dram_(dram) {}
+  BatchTime(const TileLoops& loops, const DramTimings* dram, const SharedBankWaits* waits = nullptr)
+      : loops_(loops), dram_(dram), waits_(waits) {}
 
   void add(const TileMove& move) {
     bytes_ += move.part.size() * loops_.setting().element_bytes[move.matrix];
@@ -23,26 +24,18 @@ class BatchTime {
  private:
   void add_to_pipeline(const TileMove& move);
 
-  double wait_for_shared_bank() const;
-
-  /// The rows that the latest transfer opened.
-  struct Openings {
-    double count = 0;
-    double bus_ticks_each = 0;
-    double per_stripe = 0;
-    double earlier_per_stripe = 1;
-    double earlier = 0;  // Those of other matrices since all were closed.
-  };
+  double wait_for_shared_bank() const { return waits_ == nullptr ? 0 : waits_->mean(kind_); }
 
   const TileLoops& loops_;
   const DramTimings* dram_;
+  const SharedBankWaits* waits_;
+  SharedBankWaits::Kind kind_ = 0;
   Index bytes_ = 0;
   bool is_storing_ = false;
   // When each part of the pipeline is next free, less the DRAM's fixed delays.
   double rows_ = 0;
   double bus_ = 0;
   double port_ = 0;
-  Openings openings_;
 };
 
 }  // namespace systolic

@@ -2,20 +2,58 @@
 
 #include "base/real.hpp"
 #include "chip/tiled/bank_conflicts.hpp"
+#include "chip/tiled/spread_sample.hpp"
 
 namespace systolic {
 
 RunTime::RunTime(const TileLoops& loops, const DramTimings* dram, double limit)
     : loops_(loops), dram_(dram) {
-  const MemorySystem& memory = loops.setting().memory;
+  add_up(limit);
+  // Sampling is dear, and can only add.
+  if (dram == nullptr || real(total()) > limit || total_ == kTooLong ||
+      loops.setting().fits_stripe(*dram))
+    return;
+  sample_bank_waits();
+  add_up(limit);
+}
+
+template <class Visit>
+void RunTime::for_each_move(Index stage, const Visit& visit) const {
+  if (stage < 0) {
+    for (const TileMove& move : loops_.first_fill()) visit(move);
+  } else if (stage < loops_.count()) {
+    loops_.for_each_move(loops_.index_of(stage), visit);
+  } else {
+    loops_.for_each_last_store(visit);
+  }
+}
+
+void RunTime::sample_bank_waits() {
+  constexpr Index kSampledStages = 48;
+  std::vector<TileMove> moves;
+  const auto sample = [&](SharedBankWaits& waits, Index stage) {
+    moves.clear();
+    for_each_move(stage, [&](const TileMove& move) { moves.push_back(move); });
+    waits.add(loops_, *dram_, moves);
+  };
+  sample(waits_at_ends_, -1);
+  sample(waits_at_ends_, loops_.count());
+  for (Index index = 0; index < std::min(loops_.count(), kSampledStages); ++index) {
+    sample(waits_, spread_sample(index, kSampledStages, loops_.count()));
+  }
+}
+
+void RunTime::add_up(double limit) {
+  total_ = kTooLong;
+  const MemorySystem& memory = loops_.setting().memory;
   const double byte_ticks =
-      1 / (dram != nullptr ? dram->peak_bandwidth() : memory.dram_bandwidth.value_or(HUGE_VAL));
+      1 / (dram_ != nullptr ? dram_->peak_bandwidth() : memory.dram_bandwidth.value_or(HUGE_VAL));
   const BatchTime fill = batch(-1);
-  const BatchTime write_back = batch(loops.count());
+  const BatchTime write_back = batch(loops_.count());
   __int128_t total = __int128_t{fill.ticks()} + write_back.ticks();
   // What is left takes at least as long as the array does, and as long as the channel does.
-  double array_left = loops.array_ticks();
-  Index bytes_left = loops.traffic().total() - fill.bytes() - write_back.bytes();
+  double array_left = loops_.array_ticks();
+  Index bytes_left = loops_.traffic().total() - fill.bytes() - write_back.bytes();
   const auto can_win = [&] {
     return total < kTooLong &&
            (static_cast<double>(total) + std::max(array_left, real(bytes_left) * byte_ticks)) *
@@ -23,22 +61,22 @@ RunTime::RunTime(const TileLoops& loops, const DramTimings* dram, double limit)
                limit;
   };
   if (!can_win()) return;
-  const double pause = dram == nullptr ? 0 : dram->close + dram->refresh + dram->open;
+  const double pause = dram_ == nullptr ? 0 : dram_->close + dram_->refresh + dram_->open;
   const double latency = real(memory.dram_latency);
   // The ticks in which a refresh would hold the run up.
   double exposed = static_cast<double>(total) - 2 * latency;
   bool gave_up = false;
-  loops.for_each_kind(loops.count(), [&](const TileIndex& at, Index count) {
+  loops_.for_each_kind(loops_.count(), [&](const TileIndex& at, Index count) {
     const BatchTime transfers = batch(at);
     const Index channel = transfers.ticks();
-    const Index array = loops.array_ticks(at);
-    const Index length = std::max(array + conflict_ticks(loops, at), channel);
+    const Index array = loops_.array_ticks(at);
+    const Index length = std::max(array + conflict_ticks(loops_, at), channel);
     total += __int128_t{count} * length;
     array_left -= real(count) * real(array);
     bytes_left -= count * transfers.bytes();
-    if (dram != nullptr && channel > 0) {
+    if (dram_ != nullptr && channel > 0) {
       const double delay =
-          pause * std::max((real(channel) - latency) / dram->refresh_interval, 1.0);
+          pause * std::max((real(channel) - latency) / dram_->refresh_interval, 1.0);
       exposed += real(count) * std::min(real(length), real(channel) - latency + pause / 2) *
                  std::max(1 - real(length - channel) / delay, 0.0);
     }
@@ -47,25 +85,20 @@ RunTime::RunTime(const TileLoops& loops, const DramTimings* dram, double limit)
   });
   if (gave_up) return;
   total_ = static_cast<Index>(total);
-  if (dram == nullptr) return;
+  if (dram_ == nullptr) return;
   refresh_cost_ = std::llround(pause * exposed / static_cast<double>(total));
-  refresh_interval_ = std::max<Index>(std::llround(dram->refresh_interval) - refresh_cost_, 1);
+  refresh_interval_ = std::max<Index>(std::llround(dram_->refresh_interval) - refresh_cost_, 1);
 }
 
 BatchTime RunTime::batch(const TileIndex& at) const {
-  BatchTime batch(loops_, dram_);
+  BatchTime batch(loops_, dram_, &waits_);
   loops_.for_each_move(at, [&](const TileMove& move) { batch.add(move); });
   return batch;
 }
 
 BatchTime RunTime::batch(Index stage) const {
-  if (stage >= 0 && stage < loops_.count()) return batch(loops_.index_of(stage));
-  BatchTime batch(loops_, dram_);
-  if (stage < 0) {
-    for (const TileMove& move : loops_.first_fill()) batch.add(move);
-  } else {
-    loops_.for_each_last_store([&](const TileMove& move) { batch.add(move); });
-  }
+  BatchTime batch(loops_, dram_, stage >= 0 && stage < loops_.count() ? &waits_ : &waits_at_ends_);
+  for_each_move(stage, [&](const TileMove& move) { batch.add(move); });
   return batch;
 }
 

@@ -37,10 +37,16 @@ class RunTime {
   static Index refreshes(Index ticks, Index interval) {
     return std::max<Index>(ticks / interval - kRefreshesInHand, 0);
   }
+  template <class Visit>
+  void for_each_move(Index stage, const Visit& visit) const;
+  void add_up(double limit);
+  void sample_bank_waits();
   BatchTime batch(const TileIndex& at) const;
 
   const TileLoops& loops_;
   const DramTimings* dram_;
+  SharedBankWaits waits_;
+  SharedBankWaits waits_at_ends_;
   Index total_ = kTooLong;
   Index refresh_interval_ = kTooLong;
   Index refresh_cost_ = 0;

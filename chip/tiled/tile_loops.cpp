@@ -112,6 +112,32 @@ Index TileLoops::slot_of(MatrixRole matrix, const TileIndex& visit) const {
   return arrivals % slots(matrix);
 }
 
+PlacedTile TileLoops::place(MatrixRole matrix, const TileIndex& visit) const {
+  const auto [down, across] = TileSetting::kSides[matrix];
+  const Residence& residence = residences_[matrix];
+  PlacedTile tile{cut(down).tile(visit[down]), cut(across).tile(visit[across]),
+                  slot_of(matrix, visit) * residence.slot_size(), residence.pitch};
+  if (!setting_->spans(matrix, across)) {
+    tile.rows = windows().loaded(*setting_->work.convolution, tile.rows);
+    tile.cols = {0, residence.cols[0]};
+  }
+  return tile;
+}
+
+TileTransfer TileLoops::addressed(const TileMove& move,
+                                  const ByMatrix<Index>& dram_addresses) const {
+  const PlacedTile tile = place(move.matrix, move.visit);
+  const Index width = setting_->element_bytes[move.matrix];
+  const Index pitch = setting_->in_dram[move.matrix].second * width;
+  return {move.matrix,
+          move.is_store,
+          tile,
+          move.part,
+          dram_addresses[move.matrix] + tile.rows.begin * pitch + tile.cols.begin * width,
+          pitch,
+          width};
+}
+
 double TileLoops::bytes_needed(MatrixRole matrix) const {
   return real(slots(matrix)) * real(residences_[matrix].slot_size()) *
          real(setting_->element_bytes[matrix]);

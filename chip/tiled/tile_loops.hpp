@@ -60,7 +60,8 @@ class TileLoops {
   Index lag() const { return lag_; }
 
   Index slots(MatrixRole matrix) const;
-  Index slot_of(MatrixRole matrix, const TileIndex& visit) const;
+  PlacedTile place(MatrixRole matrix, const TileIndex& visit) const;
+  TileTransfer addressed(const TileMove& move, const ByMatrix<Index>& dram_addresses) const;
   double bytes_needed(MatrixRole matrix) const;
   bool fits(MatrixRole matrix) const {
     return bytes_needed(matrix) <= static_cast<double>(setting_->capacity[matrix]);
@@ -133,6 +134,7 @@ class TileLoops {
   using Kinds = std::array<Range, 8>;
 
   Residence residence_of(MatrixRole matrix) const;
+  Index slot_of(MatrixRole matrix, const TileIndex& visit) const;
   Kinds kinds_along(std::size_t loop) const;
   bool is_last(const TileIndex& at, Dimension dimension) const {
     return at[dimension] + 1 == cuts_[dimension].tiles;

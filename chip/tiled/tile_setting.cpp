@@ -2,6 +2,9 @@
 
 #include <limits>
 
+#include "base/checked.hpp"
+#include "chip/tile_program.hpp"
+
 namespace systolic {
 
 TileSetting::TileSetting(const ProductWork& product, const Schedule& untiled,
@@ -24,6 +27,16 @@ TileSetting::TileSetting(const ProductWork& product, const Schedule& untiled,
   }
   if (has_windows)
     in_dram[MatrixRole::kA] = {work.convolution->input_pixels(), work.convolution->channels};
+}
+
+ByMatrix<Index> TileSetting::dram_addresses(const DramTimings* dram) const {
+  const auto bytes = [&](MatrixRole matrix) {
+    return checked_product(in_dram[matrix].first, in_dram[matrix].second, element_bytes[matrix]);
+  };
+  const Index alignment = dram == nullptr      ? kBurstBytes
+                          : fits_stripe(*dram) ? dram->row_bytes
+                                               : dram->stripe_bytes();
+  return place_in_dram(bytes(MatrixRole::kA), bytes(MatrixRole::kB), alignment);
 }
 
 }  // namespace systolic

@@ -37,6 +37,8 @@ struct TileSetting {
       rows += std::ceil(dram_bytes(matrix) / real(dram.row_bytes));
     return rows <= real(dram.banks);
   }
+  /// `dram` is null for the simple channel. Throws an InputError for addresses beyond 64 bits.
+  ByMatrix<Index> dram_addresses(const DramTimings* dram) const;
   FoldTiming timing(Index stream_tile) const {
     return {mode.holds_operand() ? stream_tile : work.shape.k, array, mode, overlap};
   }

@@ -68,14 +68,7 @@ TiledProgram::TiledProgram(const Schedule& schedule, const ProductWork& work, co
       loops_(checked_loops(setting_, tiling)),
       time_(loops_, dram_ ? &*dram_ : nullptr) {
   if (time_.total() == RunTime::kTooLong) throw_too_large_to_count();
-  const auto bytes = [&](MatrixRole matrix) {
-    const auto [rows, cols] = setting_.in_dram[matrix];
-    return checked_product(rows, cols, setting_.element_bytes[matrix]);
-  };
-  const Index alignment = !dram_                         ? kBurstBytes
-                          : setting_.fits_stripe(*dram_) ? dram_->row_bytes
-                                                         : dram_->stripe_bytes();
-  dram_addresses_ = place_in_dram(bytes(kA), bytes(kB), alignment);
+  dram_addresses_ = setting_.dram_addresses(dram_ ? &*dram_ : nullptr);
 }
 
 Range TiledProgram::time(Index stage) const {
@@ -90,28 +83,10 @@ Range TiledProgram::time(Index stage) const {
   return {start, start + loops_.array_ticks(at)};
 }
 
-PlacedTile TiledProgram::place(MatrixRole matrix, const TileIndex& visit) const {
-  const auto [down, across] = TileSetting::kSides[matrix];
-  const Residence& residence = loops_.residence(matrix);
-  PlacedTile tile{loops_.cut(down).tile(visit[down]), loops_.cut(across).tile(visit[across]),
-                  loops_.slot_of(matrix, visit) * residence.slot_size(), residence.pitch};
-  if (!setting_.spans(matrix, across)) {
-    tile.rows = loops_.windows().loaded(*setting_.work.convolution, tile.rows);
-    tile.cols = {0, residence.cols[0]};
-  }
-  return tile;
-}
-
 TileStage TiledProgram::commands(Index stage, Index last_schedule_tick) const {
   TileStage commands;
   const auto add = [&](const TileMove& move) {
-    const PlacedTile tile = place(move.matrix, move.visit);
-    const Index width = setting_.element_bytes[move.matrix];
-    const Index pitch = setting_.in_dram[move.matrix].second * width;
-    commands.transfers.push_back(
-        {move.matrix, move.is_store, tile, move.part,
-         dram_addresses_[move.matrix] + tile.rows.begin * pitch + tile.cols.begin * width, pitch,
-         width});
+    commands.transfers.push_back(loops_.addressed(move, dram_addresses_));
   };
   if (stage < 0) {
     if (last_schedule_tick > 0) std::ranges::for_each(loops_.first_fill(), add);
@@ -119,7 +94,8 @@ TileStage TiledProgram::commands(Index stage, Index last_schedule_tick) const {
     if (last_schedule_tick >= schedule_.total_ticks()) loops_.for_each_last_store(add);
   } else {
     const TileIndex at = loops_.index_of(stage);
-    commands.compute = {time(stage), {{place(kA, at), place(kB, at), place(kC, at)}}};
+    commands.compute = {time(stage),
+                        {{loops_.place(kA, at), loops_.place(kB, at), loops_.place(kC, at)}}};
     if (commands.compute->ticks.begin < last_schedule_tick) loops_.for_each_move(at, add);
   }
   return commands;

@@ -32,8 +32,6 @@ class TiledProgram final : public TimedProgram {
   std::optional<Index> stall_free_bandwidth() const override;
 
  private:
-  PlacedTile place(MatrixRole matrix, const TileIndex& visit) const;
-
   Schedule schedule_;
   TileSetting setting_;
   std::optional<DramTimings> dram_;

@@ -24,10 +24,7 @@ class BankedTiming final : public ChannelTiming {
 
   void accept(const Burst& burst) override {
     const Index row = burst.address() / dram_.row_bytes;
-    // Neighbouring rows lie in neighbouring banks, from a start that is hashed against strides.
-    std::uint64_t hash = static_cast<std::uint64_t>(row / dram_.banks) * 0x9E3779B97F4A7C15;
-    hash = (hash ^ hash >> 29U) * 0xBF58476D1CE4E5B9 >> 40U;
-    Bank& bank = banks_[(row + static_cast<Index>(hash)) % dram_.banks];
+    Bank& bank = banks_[dram_.bank_of(row)];
     if (bank.queue.empty()) wanted_.push_back(&bank);
     last_command_ = std::max(last_command_, real(burst.command.issued + latency_));
     if (!std::exchange(is_in_batch_, true)) close_all(last_command_);
