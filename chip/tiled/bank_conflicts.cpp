@@ -8,7 +8,8 @@
 namespace systolic {
 namespace {
 
-constexpr Index kSampledVectors = 256;
+constexpr Index kSampledElements = 8192;
+constexpr Index kLeastSampledVectors = 256;
 
 /// Of the folds that have `lanes` lanes for A, in a last tile or in the others.
 const std::vector<double>& window_read_ticks(const TileLoops& loops, const TileIndex& at,
@@ -28,11 +29,12 @@ const std::vector<double>& window_read_ticks(const TileLoops& loops, const TileI
   const Range folds = lanes == cut.side ? Range{0, full_folds} : Range{full_folds, full_folds + 1};
   const Index places = tiles.size() * folds.size();
   const Index vectors = places * (runs_along_k ? m : k);
-  const Index samples = std::min(vectors, kSampledVectors);
+  const Index samples = std::min(vectors, std::max(kSampledElements / lanes, kLeastSampledVectors));
   const Index pitch = loops.residence(MatrixRole::kA).pitch;
   std::vector<Index> banks;
   for (Index sample = 0; sample < samples; ++sample) {
-    const Index vector = spread_sample(sample, samples, vectors);
+    const Index vector =
+        spread_sample(sample, samples, {vectors / places, tiles.size(), folds.size()});
     banks.clear();
     const Index first = (tiles.begin + vector % places / folds.size()) * cut.size +
                         (folds.begin + vector % folds.size()) * cut.side;

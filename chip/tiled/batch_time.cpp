@@ -99,9 +99,16 @@ void BatchTime::add_to_pipeline(const TileMove& move) {
   const auto arrival = [&](double time) {
     return dram_ == nullptr ? std::ceil(time * kRoundingSlack) : time;
   };
-  const double first_tick = std::max(port_, arrival(start + (bus_ - start) / bursts));
+  // Of bursts that differ in size, the largest counts for more the closer the two rates are.
+  const double crossing = bus_ - start;
+  const double largest =
+      real(std::min({footprint.run, footprint.bytes, kBurstBytes})) / real(footprint.bytes);
+  const double burst_share =
+      std::lerp(1 / bursts, largest, std::min(crossing, filling) / std::max(crossing, filling));
+  const double first_tick = std::max(port_, arrival(start + crossing * burst_share));
   port_ =
-      std::max(first_tick + std::ceil(filling), arrival(bus_) + std::ceil(filling / bursts)) - 1;
+      std::max(first_tick + std::ceil(filling), arrival(bus_) + std::ceil(filling * burst_share)) -
+      1;
   const double waiting =
       real(kResponseQueueDepth + 1 + (dram_ == nullptr ? 0 : dram_->queue_depth));
   if (dram_ == nullptr || bursts > waiting)

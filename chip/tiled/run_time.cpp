@@ -36,10 +36,13 @@ void RunTime::sample_bank_waits() {
     for_each_move(stage, [&](const TileMove& move) { moves.push_back(move); });
     waits.add(loops_, *dram_, moves);
   };
+  const auto tiles = [&](std::size_t loop) {
+    return loops_.cut(loops_.tiling().order.at(loop)).tiles;
+  };
   sample(waits_at_ends_, -1);
   sample(waits_at_ends_, loops_.count());
   for (Index index = 0; index < std::min(loops_.count(), kSampledStages); ++index) {
-    sample(waits_, spread_sample(index, kSampledStages, loops_.count()));
+    sample(waits_, spread_sample(index, kSampledStages, {tiles(0), tiles(1), tiles(2)}));
   }
 }
 
