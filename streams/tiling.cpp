@@ -17,6 +17,7 @@ constexpr std::string_view kMatrixLetters = "abc";
 
 /// Returns what is wrong with the value, if anything.
 std::string set_part(Tiling& tiling, const std::string& key, const std::string& value) {
+  if (value.find('=') != std::string::npos) return "its parts need commas between them";
   if (key == "order") {
     if (!std::ranges::is_permutation(value, kDimensionLetters)) {
       return "the order must name m, k and n once each, outermost first";

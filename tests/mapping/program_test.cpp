@@ -40,6 +40,7 @@ TEST(Tilings, ReadBackAsTheyAreWritten) {
   for (const auto& [text, cause] :
        std::map<std::string, std::string>{{"", "is not NAME=VALUE"},
                                           {"bset", "is not NAME=VALUE"},
+                                          {"m=4 k=4", "need commas"},
                                           {"m=0", "m must be a whole number"},
                                           {"m=4,m=5", "m is given twice"},
                                           {"order=mmn", "once each"},
