@@ -68,10 +68,11 @@ void SharedBankWaits::add(const TileLoops& loops, const DramTimings& dram,
   for (const bool is_store : {false, true}) {
     std::vector<OpenedRow> rows;
     Kind kind = 0;
-    for (auto move = moves.rbegin(); move != moves.rend(); ++move) {
-      if (move->is_store != is_store) continue;
-      kind = with(kind, *move);
-      add_rows(rows, loops.addressed(*move, addresses), dram);
+    for (std::size_t index = moves.size(); index-- > 0;) {
+      const TileMove& move = moves[index];
+      if (move.is_store != is_store) continue;
+      kind = with(kind, move);
+      add_rows(rows, loops.addressed(move, addresses), dram);
     }
     if (rows.empty()) continue;
     sums_.at(kind) += std::max(
